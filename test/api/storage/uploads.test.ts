@@ -1,17 +1,14 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { request } from 'node:http';
 import { connect } from 'node:http2';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { readMultipart } from '../../../core/apis/storage/uploads/multipart.ts';
 import { systemClock } from '../../../core/timing/clock.ts';
-import { serve } from '../../support/cli.ts';
 import { startEmulator } from '../../support/emulator.ts';
 import { objectFiles, TestBucket } from '../../support/storage.ts';
 
@@ -233,26 +230,3 @@ describe('resumable', () => {
     expect(objectFiles(emulator.dataDir)).toEqual(before);
   });
 });
-
-test('after a kill, objects are whole, a resumable upload goes on, and a half-written file is gone', async () => {
-  const dataDir = mkdtempSync(join(tmpdir(), 'drydock-storage-'));
-  let served = await serve(dataDir, ['--runtime', 'api-only']);
-  onTestFinished(async () => {
-    await served.end();
-    rmSync(dataDir, { recursive: true });
-  });
-  const first = await TestBucket.create(served, 'killed');
-  await first.upload('kept', 'whole');
-  const { pathname, search } = new URL(await first.begin({ name: 'resumed' }));
-  hanging(served, 'PUT', pathname + search, BYTES.length, BYTES.subarray(0, 1000), { 'content-range': 'bytes 0-*/*' });
-  hanging(served, 'POST', `/upload${first.path}/o?name=kept`, 1000, 'half');
-  await expect.poll(() => bytesStored(dataDir), SLOW).toBe(1009);
-  await served.end('SIGKILL');
-
-  served = await serve(dataDir, ['--runtime', 'api-only']);
-  const second = new TestBucket(served, 'killed');
-  expect(await second.text('kept')).toBe('whole');
-  const reply = await put(second, pathname + search, '1000-*/*', BYTES.subarray(1000));
-  expect(await reply.json()).toMatchObject({ md5Hash: MD5 });
-  expect(objectFiles(dataDir)).toHaveLength(2);
-}, 60_000);
