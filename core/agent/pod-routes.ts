@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { internalIpOf } from '../gke/objects.ts';
 import { NODES } from '../kube/resources.ts';
 import { reconcileEach } from '../timing/each.ts';
 import type { AgentContext } from './addon.ts';
@@ -10,9 +11,9 @@ export function keepPodRoutes(context: AgentContext<unknown>): void {
   const routed = new Map<string, string>();
   context.watch([NODES], async () => {
     const wanted = new Map(
-      context.objects(NODES).flatMap(({ spec, status }): [string, string][] => {
-        const via = status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
-        return spec?.podCIDR && via ? [[spec.podCIDR, via]] : [];
+      context.objects(NODES).flatMap((node): [string, string][] => {
+        const [range, via] = [node.spec?.podCIDR, internalIpOf(node)];
+        return range && via ? [[range, via]] : [];
       }),
     );
     await reconcileEach([...new Set([...routed.keys(), ...wanted.keys()])], async (range) => {

@@ -1,7 +1,8 @@
 // The traps of Ingress and Gateway that a set of manifests reveals.
 import type { KubernetesObject, V1Pod, V1Service } from '@kubernetes/client-node';
-import { Inventory, keyOf, type Kind, KINDS } from '../traffic/inventory.ts';
-import { NEG, NEG_FOR_INGRESS } from '../traffic/neg.ts';
+import { namespacedName } from '../gke/objects.ts';
+import { Inventory, KINDS, type Kind } from '../traffic/inventory.ts';
+import { NEG, NEG_FOR_INGRESS } from '../traffic/neg-names.ts';
 import { type Advised, adviceIn, reviewTraffic } from '../traffic/review.ts';
 import { adviceText, type Site } from '../traffic/site.ts';
 import type { Manifest } from './manifests/index.ts';
@@ -110,7 +111,7 @@ export class TrafficAdvice {
   /** Where names repeat, as in a folder with an overlay for each stage, the object nearest to `file` counts. */
   #review(file: string): Map<KubernetesObject, Advised[]> {
     this.#hasTwins ??=
-      new Set(this.#kept.map(({ kind, object }) => `${kind} ${keyOf(object)}`)).size < this.#kept.length;
+      new Set(this.#kept.map(({ kind, object }) => `${kind} ${namespacedName(object)}`)).size < this.#kept.length;
     const view = this.#hasTwins ? file : '';
     if (this.#last?.view !== view) {
       const nearestLast = this.#kept.toSorted((a, b) => sharedLength(a.file, view) - sharedLength(b.file, view));

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Access, KubernetesApi } from '../kube/api.ts';
 import { Caches } from '../kube/caches.ts';
 import { connect } from '../kube/client.ts';
@@ -28,6 +29,7 @@ export class LiveCluster {
   }
 
   report<Name extends keyof AddonReports>(name: Name, value: AddonReports[Name]): void {
+    if (isDeepStrictEqual(value, this.reports[name])) return;
     this.reports[name] = value;
     this.reported.emit(name);
   }

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { shortHash } from '../gke/digest.ts';
 import { timestamp, type Clock } from '../timing/clock.ts';
 import { ignoreStatus, type KubernetesApi } from './api.ts';
+import { collectionPath, EVENTS } from './resources.ts';
 
 /** Events expire, so one that still holds is written again now and then. */
 const REPEAT_AFTER_MS = 10 * 60_000;
@@ -31,15 +32,26 @@ export class EventRecorder {
     this.#component = component;
   }
 
-  record(kind: string, { apiVersion = 'v1', metadata = {} }: KubernetesObject, notice: Notice): void {
+  record(kind: string, object: KubernetesObject, notice: Notice): void {
     this.#forgetOld();
     // The name follows from the content, so that a restart repeats nothing either.
     const hash = this.#hashes.get(notice) ?? shortHash(`${notice.reason} ${notice.message}`);
     this.#hashes.set(notice, hash);
-    const id = `${metadata.uid}.${hash}`;
+    const id = `${object.metadata?.uid}.${hash}`;
     if (this.#written.has(id)) return;
     this.#written.set(id, this.#clock.now());
 
+    // It is tried again when it is next recorded.
+    this.#limit(() => this.write(id, kind, object, notice)).catch(() => this.#written.delete(id));
+  }
+
+  /** For a notice that may be true more than once: each `id` shows once. */
+  async write(
+    id: string,
+    kind: string,
+    { apiVersion = 'v1', metadata = {} }: KubernetesObject,
+    notice: Notice,
+  ): Promise<void> {
     const { name, namespace, uid } = metadata;
     const now = timestamp(this.#clock);
     const event = {
@@ -51,11 +63,8 @@ export class EventRecorder {
       lastTimestamp: now,
       count: 1,
     };
-    const path = `/api/v1/namespaces/${namespace ?? 'default'}/events`;
-    // 403 and 404: its namespace is going. Any other failure is tried again when it is next recorded.
-    this.#limit(() => this.#kube.create(path, event))
-      .catch(ignoreStatus(403, 404, 409))
-      .catch(() => this.#written.delete(id));
+    // 403 and 404: its namespace is going.
+    await this.#kube.create(collectionPath(EVENTS, namespace ?? 'default'), event).catch(ignoreStatus(403, 404, 409));
   }
 
   #forgetOld(): void {

@@ -1,19 +1,12 @@
 import type { V1Node, V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
-import { matchesSelector, tolerates } from '../scheduling/selectors.ts';
+import { isFinished } from '../gke/objects.ts';
+import { matchesSelector, tolerates } from '../gke/selectors.ts';
 import { eachToItsEnd, type Job } from '../timing/together.ts';
 import { ignoreStatus, type KubernetesApi } from './api.ts';
 import { isReady, podPath } from './objects.ts';
 
 const UNREACHABLE = { key: 'node.kubernetes.io/unreachable', effect: 'NoExecute' };
 const PODS_AT_ONCE = 16;
-
-export function podName({ metadata }: V1Pod): string {
-  return `${metadata?.namespace}/${metadata?.name}`;
-}
-
-export function isFinished({ status }: V1Pod): boolean {
-  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
-}
 
 /** Nothing makes it again once it is gone. */
 export function isBare({ metadata }: V1Pod): boolean {

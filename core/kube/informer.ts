@@ -1,4 +1,5 @@
 import type { KubernetesListObject, KubernetesObject } from '@kubernetes/client-node';
+import { namespacedName } from '../gke/objects.ts';
 import { backoffMs } from '../timing/backoff.ts';
 import { pause } from '../timing/waiting.ts';
 import { KubernetesError, type Informer } from './api.ts';
@@ -11,10 +12,6 @@ const UNSERVED_RETRY = { firstMs: 100, longestMs: 2000 };
 interface Change<T> {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR';
   object: T;
-}
-
-function keyOf({ metadata }: KubernetesObject): string {
-  return `${metadata?.namespace}/${metadata?.name}`;
 }
 
 /** Lists and then watches, and after any error lists again. The objects stay known through an outage. */
@@ -32,7 +29,7 @@ export function inform<T extends KubernetesObject>(
   function keep(object: T): void {
     // They are half of an object's size.
     delete object.metadata?.managedFields;
-    objects.set(keyOf(object), object);
+    objects.set(namespacedName(object), object);
   }
 
   function replaceAll(items: T[]): void {
@@ -61,7 +58,7 @@ export function inform<T extends KubernetesObject>(
         if (type === 'ERROR' || signal.aborted) return;
         version = object.metadata?.resourceVersion;
         if (type === 'BOOKMARK') continue;
-        if (type === 'DELETED') objects.delete(keyOf(object));
+        if (type === 'DELETED') objects.delete(namespacedName(object));
         else keep(object);
         onChange();
       }

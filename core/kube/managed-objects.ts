@@ -2,6 +2,9 @@ import type { KubernetesObject } from '@kubernetes/client-node';
 import { messageOf } from '../gke/errors.ts';
 import { ignoreStatus, type KubernetesApi } from './api.ts';
 
+/** GKE's add-on manager looks once a minute, which leaves time to delete an object and make one's own in its place. */
+export const RESTORE_AFTER_MS = 60_000;
+
 /** An object that GKE keeps in a cluster, in one of the two modes of its add-on manager. */
 export interface ManagedObject {
   object: KubernetesObject;

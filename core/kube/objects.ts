@@ -1,14 +1,14 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import { timestamp, type Clock } from '../timing/clock.ts';
 import { ignoreStatus, type KubernetesApi } from './api.ts';
+import { objectPath, PODS } from './resources.ts';
 
 export function isReady(object: V1Node | V1Pod): boolean {
   return object.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
 }
 
-export function podPath({ metadata }: V1Pod): string {
-  const [namespace, name] = [metadata?.namespace, metadata?.name].map((part) => encodeURIComponent(part ?? ''));
-  return `/api/v1/namespaces/${namespace}/pods/${name}`;
+export function podPath(pod: V1Pod): string {
+  return objectPath(PODS, pod);
 }
 
 export async function podsOn(kube: KubernetesApi, node: string): Promise<V1Pod[]> {

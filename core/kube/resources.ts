@@ -17,6 +17,15 @@ export function resource<T extends k8s.KubernetesObject>(apiVersion: string, plu
   return { path: `${groupPath(apiVersion)}/${plural}` };
 }
 
+export function collectionPath({ path }: Resource, namespace: string | undefined): string {
+  const plural = path.lastIndexOf('/');
+  return namespace ? `${path.slice(0, plural)}/namespaces/${encodeURIComponent(namespace)}${path.slice(plural)}` : path;
+}
+
+export function objectPath(kind: Resource, { metadata }: k8s.KubernetesObject): string {
+  return `${collectionPath(kind, metadata?.namespace)}/${encodeURIComponent(metadata?.name ?? '')}`;
+}
+
 export const NODES = resource<k8s.V1Node>('v1', 'nodes');
 export const PODS = resource<k8s.V1Pod>('v1', 'pods');
 export const SERVICE_ACCOUNTS = resource<k8s.V1ServiceAccount>('v1', 'serviceaccounts');

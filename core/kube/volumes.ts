@@ -9,8 +9,9 @@ import type {
 import { shortHash } from '../gke/digest.ts';
 import { regionOf } from '../gke/names.ts';
 import { formatBytes, GIB, toUnits } from '../gke/quantity.ts';
+import { matchesTerms } from '../gke/selectors.ts';
 import { diskPath, parseDisk } from '../protocol/disks.ts';
-import { allowedTopology, matchesTerms, ZONE_LABEL } from '../scheduling/index.ts';
+import { allowedTopology, ZONE_LABEL } from '../scheduling/index.ts';
 import { resource } from './resources.ts';
 
 export const PERSISTENT_DISK = 'pd.csi.storage.gke.io';

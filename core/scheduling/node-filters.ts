@@ -1,6 +1,6 @@
 import { CORDON, selects, type SimNode } from './node.ts';
 import type { HostPort, SimPod } from './pod.ts';
-import { matchesTerms, untoleratedTaint } from './selectors.ts';
+import { matchesTerms, untoleratedTaint } from '../gke/selectors.ts';
 
 /** Gives the scheduler's reasons against a node, or none when the pod may go there. */
 export type Filter = (node: SimNode) => string[];

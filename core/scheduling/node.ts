@@ -2,7 +2,7 @@ import type { V1Node } from '@kubernetes/client-node';
 import type { NodeIdentity } from '../gke/node-identity.ts';
 import { toMillis, toUnits } from '../gke/quantity.ts';
 import type { Amounts, SimPod } from './pod.ts';
-import { hasLabels, matchesTerms, type Labels, type NodeTaint } from './selectors.ts';
+import { hasLabels, matchesTerms, type Labels, type NodeTaint } from '../gke/selectors.ts';
 
 /** A node with the pods on it. Never changed in place, so that simulations can share it. */
 export interface SimNode {

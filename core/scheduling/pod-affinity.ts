@@ -1,7 +1,7 @@
 import type { Filter } from './node-filters.ts';
 import { podCounter, type SimNode } from './node.ts';
 import type { AffinityTerm, SimPod } from './pod.ts';
-import { labelOf, matchesSelector, type Labels } from './selectors.ts';
+import { labelOf, matchesSelector, type Labels } from '../gke/selectors.ts';
 
 export type NamespaceLabels = ReadonlyMap<string, Labels>;
 

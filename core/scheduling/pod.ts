@@ -9,7 +9,7 @@ import type {
   V1TopologySpreadConstraint,
 } from '@kubernetes/client-node';
 import { podRequest } from '../gke/pod-requests.ts';
-import { narrowSelector, type Labels } from './selectors.ts';
+import { narrowSelector, type Labels } from '../gke/selectors.ts';
 
 /** By Kubernetes resource name: `cpu` in millicores, the others in whole units. */
 export type Amounts = Record<string, number>;

@@ -2,7 +2,7 @@ import { nodeMisfits, plainlyTooSmall, type Filter } from './node-filters.ts';
 import { selects, withPods, type SimNode } from './node.ts';
 import { podAffinityFilters, repulsion, type NamespaceLabels } from './pod-affinity.ts';
 import type { SimPod } from './pod.ts';
-import { untoleratedTaint } from './selectors.ts';
+import { untoleratedTaint } from '../gke/selectors.ts';
 import { spreadFilters } from './spread.ts';
 import { exclusiveClaimFilters } from './volumes.ts';
 

@@ -2,7 +2,7 @@ import type { V1TopologySpreadConstraint } from '@kubernetes/client-node';
 import type { Filter } from './node-filters.ts';
 import { podCounter, selects, type SimNode } from './node.ts';
 import type { SimPod } from './pod.ts';
-import { labelOf, matchesSelector, untoleratedTaint } from './selectors.ts';
+import { labelOf, matchesSelector, untoleratedTaint } from '../gke/selectors.ts';
 
 const SKEWED = "node(s) didn't match pod topology spread constraints";
 

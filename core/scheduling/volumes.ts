@@ -5,11 +5,12 @@ import type {
   V1Pod,
   V1StorageClass,
 } from '@kubernetes/client-node';
+import { byNamespacedName, namespaceOf } from '../gke/objects.ts';
 import { toUnits } from '../gke/quantity.ts';
 import type { Filter } from './node-filters.ts';
 import { podCounter, type SimNode } from './node.ts';
 import type { SimPod, VolumeNeeds } from './pod.ts';
-import { matchesSelector } from './selectors.ts';
+import { matchesSelector } from '../gke/selectors.ts';
 
 const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
 const IN_USE =
@@ -80,15 +81,13 @@ function reachOf(claim: V1PersistentVolumeClaim, volume: V1PersistentVolume | un
 
 /** Returns a function that tells what a pod's claims ask of its node. */
 export function volumeNeeds(storage: Storage): (pod: V1Pod) => VolumeNeeds {
-  const claims = new Map(
-    storage.claims.map((claim) => [`${claim.metadata?.namespace}/${claim.metadata?.name}`, claim]),
-  );
+  const claims = byNamespacedName(storage.claims);
   const volumes = new Map(storage.volumes.map((volume) => [volume.metadata?.name, volume]));
 
   return (pod) => {
     const needs: VolumeNeeds = { affinities: [], exclusive: [] };
     for (const name of claimNames(pod)) {
-      const id = `${pod.metadata?.namespace}/${name}`;
+      const id = `${namespaceOf(pod)}/${name}`;
       const claim = claims.get(id);
       const { terms, problem }: Reach = claim
         ? reachOf(claim, volumes.get(claim.spec?.volumeName), storage)

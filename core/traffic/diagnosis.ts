@@ -1,7 +1,8 @@
 // Why a backend fails, or is likely to, and what mends it.
 import type { V1Pod } from '@kubernetes/client-node';
+import { annotationOf } from '../gke/objects.ts';
 import { BACKEND_CONFIG } from './ingress/configs.ts';
-import { annotationOf, type Inventory } from './inventory.ts';
+import type { Inventory } from './inventory.ts';
 import type {
   ApplicationBalancer,
   Backend,

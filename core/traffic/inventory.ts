@@ -1,4 +1,6 @@
 import type { KubernetesObject, V1Ingress, V1Namespace, V1Pod, V1Secret, V1Service } from '@kubernetes/client-node';
+import { byNamespacedName, namespacedName } from '../gke/objects.ts';
+import { selectsPod } from '../gke/selectors.ts';
 
 /** An object of a custom kind. Its `spec` is read through a schema, since a CRD's own may let anything in. */
 export interface Custom extends KubernetesObject {
@@ -46,26 +48,15 @@ export const KINDS: Record<Kind, { apiVersion: string; plural: string }> = {
   GCPGatewayPolicy: { apiVersion: 'networking.gke.io/v1', plural: 'gcpgatewaypolicies' },
 };
 
-export const nameOf = ({ metadata }: KubernetesObject): string => metadata?.name ?? '';
-export const namespaceOf = ({ metadata }: KubernetesObject): string => metadata?.namespace ?? '';
-export const keyOf = (object: KubernetesObject): string => `${namespaceOf(object)}/${nameOf(object)}`;
-
-export function annotationOf({ metadata }: KubernetesObject, name: string): string | undefined {
-  return metadata?.annotations?.[name];
-}
-
 /** The items of a comma list in an annotation. */
 export function listIn(text = ''): string[] {
   return text.split(',').flatMap((item) => item.trim() || []);
 }
 
 function olderFirst(a: KubernetesObject, b: KubernetesObject): number {
-  const rank = (object: KubernetesObject): string => `${String(object.metadata?.creationTimestamp)} ${keyOf(object)}`;
+  const rank = (object: KubernetesObject): string =>
+    `${String(object.metadata?.creationTimestamp)} ${namespacedName(object)}`;
   return rank(a) < rank(b) ? -1 : 1;
-}
-
-export function hasLabels({ metadata }: KubernetesObject, labels: Record<string, string>): boolean {
-  return Object.entries(labels).every(([key, value]) => metadata?.labels?.[key] === value);
 }
 
 /** The objects of a cluster, or of a set of manifests, at one moment. A kind is listed when it is first asked for. */
@@ -87,18 +78,16 @@ export class Inventory {
     return this.#index(kind).get(`${namespace}/${name}`) as Kinds[K] | undefined;
   }
 
-  /** Oldest first. A Service without a selector selects none. */
+  /** Oldest first. */
   podsOf(service: V1Service): V1Pod[] {
-    const selector = service.spec?.selector ?? {};
-    if (Object.keys(selector).length === 0) return [];
-    const selects = (pod: V1Pod): boolean => namespaceOf(pod) === namespaceOf(service) && hasLabels(pod, selector);
+    const selects = (pod: V1Pod): boolean => selectsPod(service, pod);
     const pods = this.#selected.get(service) ?? ([...this.#index('Pod').values()] as V1Pod[]).filter(selects);
     this.#selected.set(service, pods);
     return pods.sort(olderFirst);
   }
 
   #index(kind: Kind): Map<string, KubernetesObject> {
-    const index = this.#kinds.get(kind) ?? new Map(this.#list(kind).map((object) => [keyOf(object), object]));
+    const index = this.#kinds.get(kind) ?? byNamespacedName(this.#list(kind));
     this.#kinds.set(kind, index);
     return index;
   }

@@ -1,13 +1,10 @@
 // Network endpoint groups, which let a load balancer reach pods without going through a node's port.
 import type { V1Service } from '@kubernetes/client-node';
 import * as z from 'zod';
+import { annotationOf, nameOf, namespaceOf } from '../gke/objects.ts';
 import { parseJson } from './fields.ts';
-import { annotationOf, nameOf, namespaceOf } from './inventory.ts';
+import { NEG } from './neg-names.ts';
 import { cloudName } from './site.ts';
-
-export const NEG = 'cloud.google.com/neg';
-export const NEG_STATUS = 'cloud.google.com/neg-status';
-export const NEG_FOR_INGRESS = '{"ingress":true}';
 
 const negSchema = z.object({
   ingress: z.boolean().optional(),

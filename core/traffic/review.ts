@@ -1,12 +1,13 @@
 // All that GKE's controllers make of a cluster's objects, or of a set of manifests.
 import type { KubernetesObject, V1Ingress } from '@kubernetes/client-node';
+import { namespacedName } from '../gke/objects.ts';
 import { attachPolicies, type PolicyOutcome } from './gateway/policies.ts';
 import { gatewaysOf } from './gateway/routes.ts';
 import type { RouteSpec } from './gateway/specs.ts';
 import { type GatewayTranslation, translateGateway } from './gateway/translate.ts';
 import { provision, type Provisioning } from './ingress/managed-certificates.ts';
 import { type IngressTranslation, translateIngress } from './ingress/translate.ts';
-import { type Custom, keyOf } from './inventory.ts';
+import type { Custom } from './inventory.ts';
 import type { Backend } from './model.ts';
 import { type Advice, missing, type Site } from './site.ts';
 
@@ -31,7 +32,7 @@ function adviseOnSharing({ ingresses, gateways }: Review): void {
     for (const service of new Set(route.backends.map(serviceKey))) {
       const ingress = users.get(service);
       if (!ingress) continue;
-      const cause = `Service ${service} also backs Ingress ${keyOf(ingress)}, and GKE does not support one Service behind both an Ingress and a Gateway.`;
+      const cause = `Service ${service} also backs Ingress ${namespacedName(ingress)}, and GKE does not support one Service behind both an Ingress and a Gateway.`;
       route.advice.push({
         reason: 'ServiceShared',
         cause,

@@ -1,6 +1,6 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
+import { namespacedName, namespaceOf } from '../gke/objects.ts';
 import { managedCertificatesOf } from './ingress/managed-certificates.ts';
-import { keyOf, namespaceOf } from './inventory.ts';
 import type { Balancers, Owner } from './model.ts';
 import type { Advised, Review } from './review.ts';
 import { type Advice, ownerOf } from './site.ts';
@@ -12,7 +12,7 @@ export function shownIn(
   advised: Advised[],
   balancers: Pick<Balancers, 'owners' | 'get' | 'state'>,
 ): Shown[] {
-  const byObject = Map.groupBy(advised, ({ kind, object }) => `${kind} ${keyOf(object)}`);
+  const byObject = Map.groupBy(advised, ({ kind, object }) => `${kind} ${namespacedName(object)}`);
   const adviceOn = (kind: Advised['kind'], key: string): Advice[] =>
     byObject.get(`${kind} ${key}`)?.map(({ advice }) => advice) ?? [];
   const running = (owner: Owner): Pick<Shown, 'owner' | 'balancer' | 'state'> => ({
@@ -32,7 +32,7 @@ export function shownIn(
         ...running(ownerOf('Ingress', ingress)),
         className: className ?? 'no class',
         errors,
-        advice: [...adviceOn('Ingress', keyOf(ingress)), ...certificates],
+        advice: [...adviceOn('Ingress', namespacedName(ingress)), ...certificates],
       },
     ];
   });
@@ -46,14 +46,14 @@ export function shownIn(
       className,
       errors: [failure?.message, ...routes.map(({ error }) => error)].filter((error) => error !== undefined),
       advice: [
-        ...adviceOn('Gateway', keyOf(gateway)),
+        ...adviceOn('Gateway', namespacedName(gateway)),
         ...routes.flatMap(({ route, advice }) =>
           advice
             .filter(({ only }) => only !== 'manifests')
-            .map((each) => ({ ...each, cause: `HTTPRoute ${keyOf(route)}: ${each.cause}` })),
+            .map((each) => ({ ...each, cause: `HTTPRoute ${namespacedName(route)}: ${each.cause}` })),
         ),
         ...policies.flatMap(({ kind, policy, advice }) =>
-          advice ? { ...advice, cause: `${kind} ${keyOf(policy)}: ${advice.cause}` } : [],
+          advice ? { ...advice, cause: `${kind} ${namespacedName(policy)}: ${advice.cause}` } : [],
         ),
       ],
     };

@@ -1,7 +1,8 @@
 // What a translation needs besides Kubernetes objects, and what it says besides a load balancer.
 import type { KubernetesObject, V1Secret } from '@kubernetes/client-node';
 import { shortHash } from '../gke/digest.ts';
-import { type Inventory, nameOf, namespaceOf } from './inventory.ts';
+import { nameOf, namespaceOf } from '../gke/objects.ts';
+import type { Inventory } from './inventory.ts';
 import type { Certificate, ComputeResources, HealthCheck, Owner } from './model.ts';
 
 export interface Site {

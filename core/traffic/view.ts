@@ -1,7 +1,8 @@
 // A load balancer as the window and `drydock describe` show it.
+import { nameOf } from '../gke/objects.ts';
 import { containersAreReady, describeCheck, describeFailure } from './diagnosis.ts';
 import { localHostOf } from './hosts.ts';
-import { type Inventory, nameOf } from './inventory.ts';
+import type { Inventory } from './inventory.ts';
 import type {
   ApplicationBalancer,
   Backend,

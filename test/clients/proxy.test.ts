@@ -6,9 +6,9 @@ import { connect, createServer as createTcpServer } from 'node:net';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { READINESS_GATE } from '../../core/addons/load-balancing/readiness-gate.ts';
 import { ENDPOINT_SLICES, PODS, SERVICES } from '../../core/kube/resources.ts';
 import { createAuthority, issueServer } from '../../core/runtime/certificates.ts';
+import { READINESS_GATE } from '../../core/traffic/neg-names.ts';
 import { backend, HEALTH_CHECK, send, slices, startProxy, TOKEN } from './proxy-rig.ts';
 import { until } from '../support/until.ts';
 

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isPortFree } from '../../core/runtime/docker/cluster/placement.ts';
+import { isPortFree } from '../../core/runtime/docker/ports.ts';
 
 export type RuntimeChoice = 'auto' | 'docker' | 'api-only';
 

@@ -1,29 +1,10 @@
-import type { KubernetesObject } from '@kubernetes/client-node';
 import jsonPatch from 'fast-json-patch';
 import { mutate } from '../../autopilot/mutate.ts';
 import { helpfulPartner, validate, type Violations, violationsOf } from '../../autopilot/validate.ts';
+import { allowedWith, type AdmissionRequest, type AdmissionVerdict } from '../../kube/admission-review.ts';
 import type { WardenConfig } from './webhooks.ts';
 import type { ClassLookup } from './classes.ts';
 import type { RecordDecision } from './decisions.ts';
-
-export interface AdmissionRequest {
-  uid: string;
-  operation: string;
-  namespace?: string;
-  userInfo: { username: string; groups?: string[] };
-  object: KubernetesObject;
-  oldObject?: KubernetesObject | null;
-  dryRun?: boolean;
-}
-
-export interface AdmissionResponse {
-  uid: string;
-  allowed: boolean;
-  status?: { status: 'Failure'; code: number; reason: string; message: string };
-  patchType?: 'JSONPatch';
-  patch?: string;
-  warnings?: string[];
-}
 
 /** A request that is refused between the two webhooks never comes back for its warnings. */
 const MOST_REQUESTS_IN_FLIGHT = 500;
@@ -63,21 +44,20 @@ export class Admission {
     this.#allowlists = allowlists;
   }
 
-  mutate(request: AdmissionRequest): AdmissionResponse {
+  mutate(request: AdmissionRequest): AdmissionVerdict {
     const { object, warnings } = mutate(request.object, {
       namespace: request.namespace,
       old: request.oldObject ?? undefined,
       random: Math.random,
     });
     const patch = jsonPatch.compare(request.object, object);
-    if (patch.length === 0) return { uid: request.uid, allowed: true };
+    if (patch.length === 0) return { allowed: true };
     if (warnings.length > 0) this.#remember(request, warnings);
-    const encoded = Buffer.from(JSON.stringify(patch)).toString('base64');
-    return { uid: request.uid, allowed: true, patchType: 'JSONPatch', patch: encoded, warnings };
+    return { ...allowedWith(patch), warnings };
   }
 
-  async validate(request: AdmissionRequest): Promise<AdmissionResponse> {
-    const { uid, object, userInfo } = request;
+  async validate(request: AdmissionRequest): Promise<AdmissionVerdict> {
+    const { object, userInfo } = request;
     const findings = validate(object, {
       allowNetAdmin: this.#config.allowNetAdmin,
       // Only a partner's agent waits for this question to the API server.
@@ -101,13 +81,9 @@ export class Admission {
         warnings,
       });
     }
-    if (allowed) return { uid, allowed };
+    if (allowed) return { allowed };
     const message = refusal(violations, userInfo);
-    return {
-      uid,
-      allowed,
-      status: { status: 'Failure', code: 400, reason: 'GKE Warden constraints violations', message },
-    };
+    return { allowed, status: { status: 'Failure', code: 400, reason: 'GKE Warden constraints violations', message } };
   }
 
   #remember(request: AdmissionRequest, warnings: string[]): void {

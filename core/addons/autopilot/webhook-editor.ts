@@ -4,12 +4,13 @@ import type { AgentContext } from '../../agent/addon.ts';
 import { mutate } from '../../autopilot/mutate.ts';
 import { hiddenNamespaces } from '../../autopilot/mutations/webhooks.ts';
 import { MANAGED_ADMISSION_SUFFIX } from '../../gke/managed.ts';
+import { ADMISSION_GROUP } from '../../kube/admission.ts';
 import { ignoreStatus, type KubernetesApi } from '../../kube/api.ts';
 import { resource } from '../../kube/resources.ts';
 import { reconcileEach } from '../../timing/each.ts';
 import type { RecordDecision } from './decisions.ts';
 
-const API_VERSION = 'admissionregistration.k8s.io/v1';
+const API_VERSION = `${ADMISSION_GROUP}/v1`;
 const PLURALS = {
   MutatingWebhookConfiguration: 'mutatingwebhookconfigurations',
   ValidatingAdmissionPolicy: 'validatingadmissionpolicies',

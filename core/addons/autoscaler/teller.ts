@@ -1,5 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { AddonContext } from '../../clusters/addons/addon.ts';
+import { namespacedName } from '../../gke/objects.ts';
 import { EventRecorder, type Notice } from '../../kube/events.ts';
 import { isAutoscaled } from '../../scheduling/planner/sizes.ts';
 import type { Addition, Plan, Snapshot } from '../../scheduling/planner/types.ts';
@@ -21,7 +22,6 @@ export class Teller {
   readonly #context: AddonContext;
   readonly #gke: EventRecorder;
   readonly #own: EventRecorder;
-  #reported = '{}';
 
   constructor(context: AddonContext) {
     this.#context = context;
@@ -62,14 +62,8 @@ export class Teller {
   }
 
   showPending(refusals: Plan['refusals']): void {
-    const entries = refusals.map(({ pod: { metadata }, explanation }) => [
-      `${metadata?.namespace}/${metadata?.name}`,
-      explanation,
-    ]);
-    const pending = Object.fromEntries(entries);
-    const text = JSON.stringify(pending);
-    if (text !== this.#reported) this.#context.report('pending', pending);
-    this.#reported = text;
+    const entries = refusals.map(({ pod, explanation }) => [namespacedName(pod), explanation]);
+    this.#context.report('pending', Object.fromEntries(entries));
   }
 
   #tell(pods: V1Pod[], notice: Notice, recorder = this.#gke): void {

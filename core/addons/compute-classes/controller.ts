@@ -2,21 +2,15 @@ import type { V1Condition, V1Node } from '@kubernetes/client-node';
 import type { AddonContext } from '../../clusters/addons/addon.ts';
 import { classFaults, type Fault } from '../../gke/compute-classes/health.ts';
 import { bestRule } from '../../gke/compute-classes/rules.ts';
-import {
-  classNameOf,
-  INSTALLED_CLASSES,
-  nameOf,
-  scalesUpAnyway,
-  type ComputeClass,
-} from '../../gke/compute-classes/spec.ts';
+import { classNameOf, INSTALLED_CLASSES, scalesUpAnyway, type ComputeClass } from '../../gke/compute-classes/spec.ts';
+import { nameOf } from '../../gke/objects.ts';
 import { ignoreStatus } from '../../kube/api.ts';
 import { COMPUTE_CLASSES, NODES } from '../../kube/resources.ts';
 import { timestamp } from '../../timing/clock.ts';
-import { eachToItsEnd } from '../../timing/together.ts';
+import { reconcileEach } from '../../timing/each.ts';
 import { classView } from './view.ts';
 
 const PRIORITY_ANNOTATION = 'ccc_priority_index';
-const PATCHES_AT_ONCE = 8;
 const INSTALL_RETRY_MS = 1000;
 
 type Condition = Pick<V1Condition, 'type' | 'status' | 'reason' | 'message'>;
@@ -60,23 +54,18 @@ async function installMissing(context: AddonContext): Promise<number | undefined
 export function keepClasses(context: AddonContext): void {
   /** By node. Undefined until the classes are listed. */
   let priorities: Map<string | undefined, string> | undefined;
-  let reported = '';
 
   const annotate = context.watch([NODES], () => {
     const wanted = priorities;
     if (!wanted) return undefined;
     const isStale = ({ metadata }: V1Node): boolean =>
       metadata?.annotations?.[PRIORITY_ANNOTATION] !== wanted.get(metadata?.name);
-    const jobs = context
-      .objects(NODES)
-      .filter(isStale)
-      .map(({ metadata }) => async () => {
-        const annotations = { [PRIORITY_ANNOTATION]: wanted.get(metadata?.name) ?? null };
-        await context.kube
-          .patch(`${NODES.path}/${metadata?.name}`, { metadata: { annotations } })
-          .catch(ignoreStatus(404));
-      });
-    return eachToItsEnd(context.signal, jobs, PATCHES_AT_ONCE);
+    return reconcileEach(context.objects(NODES).filter(isStale), async ({ metadata }) => {
+      const annotations = { [PRIORITY_ANNOTATION]: wanted.get(metadata?.name) ?? null };
+      await context.kube
+        .patch(`${NODES.path}/${metadata?.name}`, { metadata: { annotations } })
+        .catch(ignoreStatus(404));
+    });
   });
 
   context.watch([COMPUTE_CLASSES], () => installMissing(context));
@@ -110,8 +99,7 @@ export function keepClasses(context: AddonContext): void {
     priorities = next;
     if (mayDiffer) annotate();
     const views = judged.map(({ view }) => view);
-    if (JSON.stringify(views) !== reported) context.report('classes', views);
-    reported = JSON.stringify(views);
+    context.report('classes', views);
     for (const { computeClass, faults } of judged) await writeHealth(context, computeClass, faults);
   });
 }

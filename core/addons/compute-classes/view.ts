@@ -1,12 +1,12 @@
 import type { Fault } from '../../gke/compute-classes/health.ts';
 import {
   INSTALLED_CLASSES,
-  nameOf,
   rankedRules,
   scalesUpAnyway,
   type ComputeClass,
   type Priority,
 } from '../../gke/compute-classes/spec.ts';
+import { nameOf } from '../../gke/objects.ts';
 import type { ClassView } from '../../protocol/live.ts';
 
 function summaryOf(priority: Priority): string {

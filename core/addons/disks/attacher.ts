@@ -2,6 +2,7 @@
 import type { V1Node, V1PersistentVolume, V1VolumeAttachment } from '@kubernetes/client-node';
 import type { AddonContext } from '../../clusters/addons/addon.ts';
 import { GkeError, messageOf } from '../../gke/errors.ts';
+import { nameOf } from '../../gke/objects.ts';
 import { ignoreStatus } from '../../kube/api.ts';
 import { EventRecorder } from '../../kube/events.ts';
 import { isReady } from '../../kube/objects.ts';
@@ -14,7 +15,6 @@ import { FOLDER_ANNOTATION } from './driver.ts';
 
 const RETRY_MS = 2000;
 
-const nameOf = (object: { metadata?: { name?: string } }): string => object.metadata?.name ?? '';
 const zoneOf = (node: V1Node | undefined): string => node?.metadata?.labels?.[DISK_ZONE] ?? '';
 
 /** One reading of the caches. */

@@ -1,4 +1,5 @@
 import type { V1PersistentVolume, V1Pod } from '@kubernetes/client-node';
+import { isFinished } from '../../gke/objects.ts';
 import { claimNames } from '../../scheduling/index.ts';
 import type { Notice } from '../../kube/events.ts';
 import { ownDriver, PERSISTENT_DISK } from '../../kube/volumes.ts';
@@ -9,7 +10,7 @@ export function podsUsing({ spec: volume }: V1PersistentVolume, pods: V1Pod[]): 
     (pod) =>
       pod.metadata?.namespace === volume?.claimRef?.namespace &&
       pod.spec?.nodeName &&
-      !['Succeeded', 'Failed'].includes(pod.status?.phase ?? '') &&
+      !isFinished(pod) &&
       claimNames(pod).includes(volume?.claimRef?.name ?? ''),
   );
 }

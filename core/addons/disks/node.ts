@@ -10,6 +10,7 @@ import { ignoreStatus } from '../../kube/api.ts';
 import { NODES, VOLUMES } from '../../kube/resources.ts';
 import { ATTACHMENTS, DISK_ZONE, PERSISTENT_DISK } from '../../kube/volumes.ts';
 import { DISKS_DIR, folderOf, parseDisk } from '../../protocol/disks.ts';
+import { elapse } from '../../timing/clock.ts';
 import { reconcileEach } from '../../timing/each.ts';
 import { FOLDER_ANNOTATION } from './driver.ts';
 
@@ -46,7 +47,7 @@ async function keepAttaching(context: NodeContext<object>): Promise<never> {
       await context.nextChange(ATTACHMENTS.path, metadata?.resourceVersion ?? '');
     } catch (error) {
       console.error(messageOf(error));
-      await new Promise<void>((resolve) => context.clock.after(RETRY_MS, resolve));
+      await elapse(context.clock, RETRY_MS);
     }
   }
 }

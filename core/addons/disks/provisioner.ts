@@ -4,7 +4,8 @@ import { messageOf } from '../../gke/errors.ts';
 import { toUnits } from '../../gke/quantity.ts';
 import { ignoreStatus } from '../../kube/api.ts';
 import { EventRecorder, type Notice } from '../../kube/events.ts';
-import { CLAIMS, STORAGE_CLASSES, VOLUMES } from '../../kube/resources.ts';
+import { hasFinalizer, setFinalizer } from '../../kube/finalizers.ts';
+import { CLAIMS, objectPath, STORAGE_CLASSES, VOLUMES } from '../../kube/resources.ts';
 import { SNAPSHOT_CONTENTS, VOLUME_SNAPSHOTS } from '../../kube/snapshots.ts';
 import {
   ATTACHMENTS,
@@ -26,10 +27,6 @@ import { sourceOf } from './sources.ts';
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 /** Kubernetes sets this once no existing volume matches and, if the class waits for one, a pod has its node. */
 const AWAITS_PROVISIONER = 'volume.kubernetes.io/storage-provisioner';
-
-function pathOf({ metadata }: V1PersistentVolumeClaim): string {
-  return `/api/v1/namespaces/${metadata?.namespace}/persistentvolumeclaims/${metadata?.name}`;
-}
 
 class Provisioner {
   readonly #context: AddonContext;
@@ -85,7 +82,7 @@ class Provisioner {
       // The node has gone, and dropping the choice makes the scheduler choose again.
       if (selected)
         await kube
-          .patch(pathOf(claim), { metadata: { annotations: { [SELECTED_NODE]: null } } })
+          .patch(objectPath(CLAIMS, claim), { metadata: { annotations: { [SELECTED_NODE]: null } } })
           .catch(ignoreStatus(404));
       return;
     }
@@ -112,7 +109,7 @@ class Provisioner {
     disks.grow(this.#diskOf(volume) ?? '', gibOf(capacity.storage));
     if (isShort(volume.spec?.capacity?.storage))
       await kube.patch(`${VOLUMES.path}/${volume.metadata?.name}`, { spec: { capacity } });
-    await kube.patch(`${pathOf(claim)}/status`, { status: { capacity } }).catch(ignoreStatus(404));
+    await kube.patch(`${objectPath(CLAIMS, claim)}/status`, { status: { capacity } }).catch(ignoreStatus(404));
     this.#notify(claim, {
       type: 'Normal',
       reason: 'VolumeResizeSuccessful',
@@ -135,9 +132,8 @@ class Provisioner {
     const path = `${VOLUMES.path}/${name}`;
     const volume = await kube.get<V1PersistentVolume>(path).catch(ignoreStatus(404));
     if (!volume || !isDone(volume)) return;
-    const { finalizers = [], resourceVersion, deletionTimestamp } = volume.metadata ?? {};
-    if (!deletionTimestamp) return kube.delete(path).catch(ignoreStatus(404));
-    if (!finalizers.includes(FINALIZER)) return;
+    if (!volume.metadata?.deletionTimestamp) return kube.delete(path).catch(ignoreStatus(404));
+    if (!hasFinalizer(volume, FINALIZER)) return;
     if (isDisposable(volume)) {
       await disks.reclaim(clusterId, volume).catch((error: unknown) => {
         const notice = { type: 'Warning', reason: 'VolumeFailedDelete', message: messageOf(error) } as const;
@@ -145,9 +141,7 @@ class Provisioner {
         throw error;
       });
     }
-    const metadata = { resourceVersion, finalizers: finalizers.filter((finalizer) => finalizer !== FINALIZER) };
-    // After a conflict, the change that caused it brings us here again.
-    await kube.patch(path, { metadata }).catch(ignoreStatus(404, 409));
+    await setFinalizer(kube, VOLUMES, volume, FINALIZER, false);
   }
 
   #failed({ claim, storageClass }: Request, cause: string): void {

@@ -5,6 +5,7 @@ import type { NodeContext } from '../../agent/addon.ts';
 import { callGoogle, exchangeToken, GoogleRefusal, type PluginConfig } from '../../csi/google.ts';
 import type { Volume } from '../../csi/server.ts';
 import { hasFuseSidecar } from '../../gke/fuse-sidecar.ts';
+import { podPath } from '../../kube/objects.ts';
 import { isOn } from './options.ts';
 
 const EVERY_BUCKET = '_';
@@ -41,9 +42,8 @@ async function checkAccess(config: PluginConfig, { accountToken }: Volume, bucke
 }
 
 export async function checkMount(context: NodeContext<PluginConfig>, volume: Volume, bucket: string): Promise<void> {
-  const { namespace, name } = volume.pod;
   const [{ spec }, { metadata }] = await Promise.all([
-    context.get<V1Pod>(`/api/v1/namespaces/${namespace}/pods/${name}`),
+    context.get<V1Pod>(podPath({ metadata: volume.pod })),
     context.get<V1Node>(`/api/v1/nodes/${context.node}`),
   ]);
   if (metadata?.labels?.['iam.gke.io/gke-metadata-server-enabled'] !== 'true')

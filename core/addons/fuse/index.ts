@@ -2,8 +2,8 @@ import type { Addon, AddonCluster } from '../../clusters/addons/addon.ts';
 import { driverLeftovers, driverObject } from '../../csi/driver-objects.ts';
 import type { PluginConfig } from '../../csi/google.ts';
 import { FUSE_DRIVER } from '../../gke/fuse-sidecar.ts';
-import { ADMISSION_GROUP } from '../../kube/admission.ts';
-import { INJECTOR, injector } from './injector.ts';
+import { mutatingWebhook, webhookPath } from '../../kube/admission.ts';
+import { INJECTOR } from './injector.ts';
 
 const PLUGIN = 'gcsfusecsi-node';
 
@@ -13,12 +13,9 @@ export const fuse: Addon = {
   enabled: ({ addonsConfig }) => addonsConfig?.gcsFuseCsiDriverConfig?.enabled === true,
   objects: ({ key, caCertificate }) => [
     driverObject(key, { name: FUSE_DRIVER, modes: ['Persistent', 'Ephemeral'] }),
-    { object: injector(caCertificate), mode: 'Reconcile' },
+    mutatingWebhook(INJECTOR, caCertificate),
   ],
-  leftovers: [
-    ...driverLeftovers(FUSE_DRIVER, PLUGIN),
-    `/apis/${ADMISSION_GROUP}/v1/mutatingwebhookconfigurations/${INJECTOR}`,
-  ],
+  leftovers: [...driverLeftovers(FUSE_DRIVER, PLUGIN), webhookPath(INJECTOR)],
   agent: { config: () => ({}), rights: [] },
   nodePart: {
     name: PLUGIN,

@@ -2,6 +2,7 @@
 import type { V1Node, V1Pod, V1ServiceAccount, V1TokenReview } from '@kubernetes/client-node';
 import ipaddr from 'ipaddr.js';
 import type { AgentContext } from '../../agent/addon.ts';
+import { internalIpOf, isFinished } from '../../gke/objects.ts';
 import {
   accountOfPod,
   holderOf,
@@ -36,24 +37,20 @@ function soon<T>(find: () => T | undefined): Promise<T | undefined> {
   return poll(async () => find(), AbortSignal.timeout(PATIENCE_MS), LOOK_EVERY_MS).catch(() => undefined);
 }
 
-function isAt({ status }: V1Node, address: string): boolean {
-  return status?.addresses?.some((each) => each.type === 'InternalIP' && each.address === address) ?? false;
-}
-
 function hasPodAt({ spec }: V1Node, address: string): boolean {
   return spec?.podCIDR !== undefined && ipaddr.IPv4.parse(address).match(ipaddr.IPv4.parseCIDR(spec.podCIDR));
 }
 
 /** The node that has this address itself, or among its pods'. */
 export function nodeAt(context: Context, address: string): Promise<V1Node | undefined> {
-  return soon(() => context.objects(NODES).find((node) => isAt(node, address) || hasPodAt(node, address)));
+  return soon(() => context.objects(NODES).find((node) => internalIpOf(node) === address || hasPodAt(node, address)));
 }
 
 function podAt(context: Context, node: V1Node, address: string): V1Pod | undefined {
   const [pod, ...others] = context
     .objects(PODS)
     .filter(({ status, spec }) => status?.podIP === address && spec?.nodeName === node.metadata?.name)
-    .filter(({ status }) => status?.phase !== 'Succeeded' && status?.phase !== 'Failed');
+    .filter((each) => !isFinished(each));
   // With two, one's status is out of date, and nothing says which.
   return others.length === 0 ? pod : undefined;
 }
@@ -61,7 +58,7 @@ function podAt(context: Context, node: V1Node, address: string): V1Pod | undefin
 /** Undefined for a node, and so for a pod on its network. */
 export async function callingPod(context: Context, address: string): Promise<V1Pod | undefined> {
   const node = await nodeAt(context, address);
-  return node && !isAt(node, address) ? soon(() => podAt(context, node, address)) : undefined;
+  return node && internalIpOf(node) !== address ? soon(() => podAt(context, node, address)) : undefined;
 }
 
 export async function callerAt(context: Context, address: string): Promise<Caller | undefined> {
@@ -70,7 +67,7 @@ export async function callerAt(context: Context, address: string): Promise<Calle
   return soon((): Caller | undefined => {
     const node = context.objects(NODES).find((each) => each.metadata?.name === metadata.name);
     if (!node) return undefined;
-    if (isAt(node, address)) {
+    if (internalIpOf(node) === address) {
       const identity = nodeIdentity(node);
       return identity && { identity };
     }

@@ -4,7 +4,7 @@ import type { V1NetworkPolicy, V1NetworkPolicyEgressRule } from '@kubernetes/cli
 import ipaddr from 'ipaddr.js';
 import { canonicalJson } from '../../gke/digest.ts';
 import { ignoreStatus } from '../../kube/api.ts';
-import { resource } from '../../kube/resources.ts';
+import { collectionPath, objectPath, resource } from '../../kube/resources.ts';
 import { LINK_LOCAL_METADATA } from '../../protocol/metadata.ts';
 import { reconcileEach } from '../../timing/each.ts';
 import type { Context } from './callers.ts';
@@ -67,14 +67,10 @@ export function companionOf({ metadata, spec }: V1NetworkPolicy, config: Identit
   };
 }
 
-function pathOf({ metadata }: V1NetworkPolicy): string {
-  return `/apis/${API_VERSION}/namespaces/${metadata?.namespace}/networkpolicies/${metadata?.name}`;
-}
-
 export function keepCompanions(context: Context): void {
   const { kube, config } = context;
   const byPath = (all: V1NetworkPolicy[]): Map<string, V1NetworkPolicy> =>
-    new Map(all.map((each) => [pathOf(each), each]));
+    new Map(all.map((each) => [objectPath(POLICIES, each), each]));
   context.watch([POLICIES], async () => {
     const policies = context.objects(POLICIES);
     const present = byPath(policies.filter(({ metadata }) => metadata?.labels?.[COMPANION_OF]));
@@ -82,7 +78,8 @@ export function keepCompanions(context: Context): void {
     await reconcileEach([...new Set([...present.keys(), ...wanted.keys()])], async (path) => {
       const [is, should] = [present.get(path), wanted.get(path)];
       if (!should) await kube.delete(path).catch(ignoreStatus(404));
-      else if (!is) await kube.create(path.slice(0, path.lastIndexOf('/')), should).catch(ignoreStatus(409));
+      else if (!is)
+        await kube.create(collectionPath(POLICIES, should.metadata?.namespace), should).catch(ignoreStatus(409));
       else if (canonicalJson(is.spec) !== canonicalJson(should.spec)) await kube.replace(path, should);
     });
   });

@@ -1,11 +1,9 @@
 import type { AddonContext } from '../../clusters/addons/addon.ts';
 import { FAMILIES, servedVersions } from '../../gke/kinds/index.ts';
 import { definitionName } from '../../gke/kinds/kind.ts';
+import { RESTORE_AFTER_MS } from '../../kube/managed-objects.ts';
 import { DEFINITIONS } from './definitions.ts';
 import { installKinds } from './install.ts';
-
-/** GKE's add-on manager looks once a minute, which leaves time to delete a definition and install one's own. */
-const RESTORE_AFTER_MS = 60_000;
 
 /** Brings back a definition that was deleted. A cluster that was running without them gets them at once. */
 export function keepKinds(context: AddonContext): void {

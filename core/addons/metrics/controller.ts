@@ -1,5 +1,6 @@
 import type { V1APIService, V1EndpointSlice } from '@kubernetes/client-node';
 import type { AddonContext } from '../../clusters/addons/addon.ts';
+import { slicesByService } from '../../gke/objects.ts';
 import { ignoreStatus } from '../../kube/api.ts';
 import { ENDPOINT_SLICES, resource } from '../../kube/resources.ts';
 
@@ -20,9 +21,7 @@ const API_SERVICE: V1APIService = {
   },
 };
 
-function isServing({ metadata, endpoints }: V1EndpointSlice): boolean {
-  const service = metadata?.labels?.['kubernetes.io/service-name'];
-  if (metadata?.namespace !== SERVICE.namespace || service !== SERVICE.name) return false;
+function isServing({ endpoints }: V1EndpointSlice): boolean {
   // A slice with no endpoints has null here, whatever its type says.
   return (endpoints ?? []).some(({ conditions }) => conditions?.ready !== false);
 }
@@ -36,7 +35,8 @@ export function registerWhileServed(context: AddonContext): void {
   const { kube } = context;
   context.watch([API_SERVICES, ENDPOINT_SLICES], async () => {
     const registered = context.objects(API_SERVICES).find(({ metadata }) => metadata?.name === NAME);
-    const served = context.objects(ENDPOINT_SLICES).some(isServing);
+    const slices = slicesByService(context.objects(ENDPOINT_SLICES)).get(`${SERVICE.namespace}/${SERVICE.name}`);
+    const served = slices?.some(isServing);
     if (served && !registered) await kube.create(API_SERVICES.path, API_SERVICE).catch(ignoreStatus(409));
     if (!served && registered && isMetricsServers(registered)) {
       await kube.delete(`${API_SERVICES.path}/${NAME}`).catch(ignoreStatus(404));

@@ -2,6 +2,7 @@ import type { CoreV1Event, V1Pod } from '@kubernetes/client-node';
 import type { AddonContext } from '../../clusters/addons/addon.ts';
 import { ignoreStatus } from '../../kube/api.ts';
 import { EventRecorder } from '../../kube/events.ts';
+import { podPath } from '../../kube/objects.ts';
 import { EVENTS, type Resource } from '../../kube/resources.ts';
 
 const FAILURES: Resource<CoreV1Event> = { path: `${EVENTS.path}?fieldSelector=reason%3DFailed` };
@@ -25,7 +26,7 @@ export function attendToPulls(context: AddonContext): void {
   const events = new EventRecorder(context, 'drydock');
   const attend = async (event: CoreV1Event): Promise<void> => {
     const { namespace, name, uid } = event.involvedObject;
-    const pod = await kube.get<V1Pod>(`/api/v1/namespaces/${namespace}/pods/${name}`).catch(ignoreStatus(404));
+    const pod = await kube.get<V1Pod>(podPath({ metadata: { namespace, name } })).catch(ignoreStatus(404));
     if (!pod || pod.metadata?.uid !== uid || !lacksImage(pod)) return;
     const [node, image] = [pod.spec?.nodeName, imageOf(pod, event)];
     if (!node || !image) return;

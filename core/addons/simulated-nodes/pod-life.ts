@@ -1,15 +1,14 @@
 // What a kubelet would report of a pod whose containers all do well.
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
-import { isFinished } from '../../kube/eviction.ts';
+import { isFinished } from '../../gke/objects.ts';
 import { isReady } from '../../kube/objects.ts';
 import { RUNNING_SIMULATED } from '../../kube/simulated.ts';
+import { READINESS_GATE } from '../../traffic/neg-names.ts';
 import { missedThePolicy } from './system-pods.ts';
 
 const SECONDS = 'drydock/simulated-seconds';
 const EXIT_CODE = 'drydock/simulated-exit-code';
 const JOB_SECONDS = 5;
-/** It waits for a health check, which a pod with no address never gets. */
-const NEG_GATE = 'cloud.google.com/load-balancer-neg-ready';
 const MESSAGE = 'This pod is on a simulated node. It has no containers and no address, and gets no traffic.';
 const SIGTERM_EXIT = 143;
 
@@ -28,19 +27,24 @@ function endTime(pod: V1Pod): number {
   return new Date(pod.status?.startTime ?? 0).getTime() + seconds * 1000;
 }
 
+/** The load balancer's gate waits for a health check, which a pod with no address never gets. */
 function gatesAreOpen({ spec, status }: V1Pod): boolean {
   return (spec?.readinessGates ?? []).every(
     ({ conditionType }) =>
-      conditionType === NEG_GATE ||
+      conditionType === READINESS_GATE ||
       status?.conditions?.some((each) => each.type === conditionType && each.status === 'True'),
   );
 }
 
 /** The pod's own conditions with these set. One that stays as it is keeps its time. */
 function conditions({ spec, status }: V1Pod, wanted: Record<string, boolean>, time: string, reason?: string): object[] {
-  const gated = spec?.readinessGates?.some(({ conditionType }) => conditionType === NEG_GATE);
+  const gated = spec?.readinessGates?.some(({ conditionType }) => conditionType === READINESS_GATE);
   const all = new Map<string, object>(status?.conditions?.map((each) => [each.type, each]));
-  for (const [type, holds] of Object.entries({ PodScheduled: true, ...(gated && { [NEG_GATE]: true }), ...wanted })) {
+  for (const [type, holds] of Object.entries({
+    PodScheduled: true,
+    ...(gated && { [READINESS_GATE]: true }),
+    ...wanted,
+  })) {
     const verdict = holds ? 'True' : 'False';
     if (status?.conditions?.some((each) => each.type === type && each.status === verdict)) continue;
     all.set(type, { type, status: verdict, lastTransitionTime: time, ...(!holds && { reason }) });

@@ -1,5 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { AddonContext } from '../../clusters/addons/addon.ts';
+import { selectsPod } from '../../gke/selectors.ts';
 import { EventRecorder } from '../../kube/events.ts';
 import { PODS, SERVICES } from '../../kube/resources.ts';
 import { isSimulated, NO_ENDPOINTS } from '../../protocol/simulated.ts';
@@ -16,12 +17,8 @@ export function explainServices(context: AddonContext): void {
     const samples = [...new Map(simulated.map((pod) => [ownerOf(pod), pod])).values()];
     const byNamespace = Map.groupBy(samples, ({ metadata }) => metadata?.namespace);
     for (const service of context.objects(SERVICES)) {
-      const selector = Object.entries(service.spec?.selector ?? {});
-      const selects = ({ metadata }: V1Pod): boolean =>
-        selector.every(([key, value]) => metadata?.labels?.[key] === value);
-      if (selector.length > 0 && byNamespace.get(service.metadata?.namespace)?.some(selects)) {
+      if (byNamespace.get(service.metadata?.namespace)?.some((pod) => selectsPod(service, pod)))
         events.record('Service', service, NOTICE);
-      }
     }
   });
 }

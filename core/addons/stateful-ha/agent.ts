@@ -1,19 +1,18 @@
 import type { V1StatefulSet } from '@kubernetes/client-node';
 import type { AgentAddon } from '../../agent/addon.ts';
+import { admissionRoute, allowedWith, type AdmissionRequest } from '../../kube/admission-review.ts';
 import { ignoreStatus, type KubernetesApi } from '../../kube/api.ts';
-import { applicationPath, REGIONAL_CLASS, requiresRegionalStorage, type Application } from './applications.ts';
+import { objectPath } from '../../kube/resources.ts';
+import { APPLICATIONS, REGIONAL_CLASS, requiresRegionalStorage, type Application } from './applications.ts';
 import { STORAGE_ROUTE } from './webhook.ts';
 
-interface Review {
-  apiVersion: string;
-  kind: string;
-  request: { uid: string; namespace: string; object: V1StatefulSet; oldObject: V1StatefulSet | null };
-}
-
-async function patchFor(kube: KubernetesApi, { namespace, object, oldObject }: Review['request']): Promise<object[]> {
+async function patchFor(
+  kube: KubernetesApi,
+  { namespace, object, oldObject }: AdmissionRequest<V1StatefulSet>,
+): Promise<object[]> {
   // Not from a cache: the application is usually applied a moment before its StatefulSet.
   const application = await kube
-    .get<Application>(applicationPath(namespace, object.metadata?.name))
+    .get<Application>(objectPath(APPLICATIONS, { metadata: { namespace, name: object.metadata?.name } }))
     .catch(ignoreStatus(404));
   if (!requiresRegionalStorage(application)) return [];
   return (object.spec?.volumeClaimTemplates ?? []).flatMap((template, index) => {
@@ -25,8 +24,5 @@ async function patchFor(kube: KubernetesApi, { namespace, object, oldObject }: R
 }
 
 export const start: AgentAddon<object> = ({ kube }) => ({
-  async [STORAGE_ROUTE]({ apiVersion, kind, request }: Review) {
-    const patch = btoa(JSON.stringify(await patchFor(kube, request)));
-    return { apiVersion, kind, response: { uid: request.uid, allowed: true, patchType: 'JSONPatch', patch } };
-  },
+  [STORAGE_ROUTE]: admissionRoute<V1StatefulSet>(async (request) => allowedWith(await patchFor(kube, request))),
 });

@@ -31,10 +31,6 @@ export interface Application extends KubernetesObject {
 
 export const APPLICATIONS = resource<Application>(`${GROUP}/v1`, PLURAL);
 
-export function applicationPath(namespace = '', name = ''): string {
-  return `/apis/${GROUP}/v1/namespaces/${encodeURIComponent(namespace)}/${PLURAL}/${encodeURIComponent(name)}`;
-}
-
 export function requiresRegionalStorage(application: Application | undefined): boolean {
   return application?.spec?.policy?.storageSettings?.requireRegionalStorage === true;
 }

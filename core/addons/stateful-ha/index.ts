@@ -1,7 +1,7 @@
 import type { Addon } from '../../clusters/addons/addon.ts';
-import { ADMISSION_GROUP } from '../../kube/admission.ts';
+import { mutatingWebhook, webhookPath } from '../../kube/admission.ts';
 import { GROUP, PLURAL, regionalClass } from './applications.ts';
-import { storageWebhook, WEBHOOK } from './webhook.ts';
+import { WEBHOOK } from './webhook.ts';
 
 /** The Stateful HA operator. `agent.ts` gives StatefulSets regional storage, and the app fails their pods over. */
 export const statefulHa: Addon = {
@@ -9,9 +9,9 @@ export const statefulHa: Addon = {
   enabled: ({ addonsConfig }) => addonsConfig?.statefulHaConfig?.enabled === true,
   objects: ({ caCertificate }) => [
     { object: regionalClass(), mode: 'EnsureExists' },
-    { object: storageWebhook(caCertificate), mode: 'Reconcile' },
+    mutatingWebhook(WEBHOOK, caCertificate),
   ],
-  leftovers: [`/apis/${ADMISSION_GROUP}/v1/mutatingwebhookconfigurations/${WEBHOOK}`],
+  leftovers: [webhookPath(WEBHOOK)],
   agent: { config: () => ({}), rights: [{ apiGroups: [GROUP], resources: [PLURAL], verbs: ['get'] }] },
   start: async (context) => (await import('./controller.ts')).protectApplications(context),
 };

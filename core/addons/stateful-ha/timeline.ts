@@ -1,5 +1,5 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
-import { isFinished, podName } from '../../kube/eviction.ts';
+import { isFinished, namespacedName } from '../../gke/objects.ts';
 import { isReady } from '../../kube/objects.ts';
 import type { FailoverView } from '../../protocol/failovers.ts';
 import { ZONE_LABEL } from '../../scheduling/index.ts';
@@ -56,7 +56,7 @@ export class Timeline {
       node: spec?.nodeName ?? '',
       zone: nodes.get(spec?.nodeName)?.metadata?.labels?.[ZONE_LABEL] ?? '',
     });
-    const pods = new Map(world.pods.filter(setOf).map((pod) => [podName(pod), pod]));
+    const pods = new Map(world.pods.filter(setOf).map((pod) => [namespacedName(pod), pod]));
     const stranded = new Set<string>();
     for (const [name, pod] of pods) {
       const since = silentSince(nodes.get(pod.spec?.nodeName), world.now);

@@ -1,4 +1,5 @@
 import type { V1CronJob, V1LabelSelector, V1PodSpec, V1StatefulSet } from '@kubernetes/client-node';
+import { matchesSelector } from '../../gke/selectors.ts';
 import { containersOf, type FieldPath, valueAt, type Workload } from '../workload.ts';
 import { checkContainer } from './containers.ts';
 import { checkLabelsAndAnnotations } from './metadata.ts';
@@ -47,25 +48,13 @@ function* checkPodSpec({ object, spec, specPath }: Workload): Problems {
   yield* checkSyntax(spec.serviceAccountName, [...specPath, 'serviceAccountName'], dnsSubdomain);
 }
 
-function selects(
-  { matchLabels = {}, matchExpressions = [] }: V1LabelSelector,
-  labels: Record<string, string>,
-): boolean {
-  const meets = matchExpressions.every(({ key, operator, values = [] }) => {
-    const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
-    const holds = value !== undefined && (operator.includes('Exist') || values.includes(value));
-    return operator === 'In' || operator === 'Exists' ? holds : !holds;
-  });
-  return meets && Object.entries(matchLabels).every(([key, value]) => labels[key] === value);
-}
-
 function* checkSelector({ object, kind, podMetadata }: Workload): Problems {
   const labels = podMetadata?.labels ?? {};
   const written = valueAt(object, ['spec', 'selector']);
   const selector = (kind === 'ReplicationController' ? { matchLabels: written ?? labels } : written) as V1LabelSelector;
   if (Object.keys(selector.matchLabels ?? {}).length === 0 && !selector.matchExpressions?.length) {
     yield invalid(['spec', 'selector'], selector, `empty selector is invalid for ${kind.toLowerCase()}`);
-  } else if (!selects(selector, labels)) {
+  } else if (!matchesSelector(labels, selector)) {
     yield invalid(['spec', 'template', 'metadata', 'labels'], labels, '`selector` does not match template `labels`');
   }
 }

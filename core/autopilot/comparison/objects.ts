@@ -1,5 +1,6 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
-import { isComputeClass, nameOf } from '../../gke/compute-classes/spec.ts';
+import { isComputeClass } from '../../gke/compute-classes/spec.ts';
+import { nameOf } from '../../gke/objects.ts';
 import { allowlistPaths } from '../allowlists.ts';
 import { fieldName } from '../api-server/problem.ts';
 import { Autoscalers, identityOf, type Range } from '../autoscalers.ts';

@@ -4,7 +4,8 @@ import { MACHINE_TYPES, type MachineType } from '../../gke/catalog/machine-types
 import { lacksHardware } from '../../gke/catalog/zone-hardware.ts';
 import { hasOwnPrice, poolCostItems, totalOf } from '../../gke/cost.ts';
 import { canonicalJson } from '../../gke/digest.ts';
-import { HOSTNAME_LABEL, matchesSelector, type SimNode, type SimPod } from '../../scheduling/index.ts';
+import { matchesSelector } from '../../gke/selectors.ts';
+import { HOSTNAME_LABEL, type SimNode, type SimPod } from '../../scheduling/index.ts';
 import { nodeMisfits } from '../../scheduling/node-filters.ts';
 import { GPU, type PodPlacement } from '../placement.ts';
 import {

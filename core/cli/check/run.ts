@@ -3,13 +3,14 @@ import { allowlistPaths } from '../../autopilot/allowlists.ts';
 import { checkManifest, type CheckResult } from '../../autopilot/check.ts';
 import type { LocatedManifest, ManifestError, Skipped } from '../../autopilot/manifests/index.ts';
 import { TrafficAdvice } from '../../autopilot/traffic-advice.ts';
+import { nameOf } from '../../gke/objects.ts';
 import { readInputs } from './inputs.ts';
 import type { RenderOptions } from './render.ts';
 import { jsonReport, objectCount, type Summary } from './report.ts';
 import { sarifReport } from './sarif.ts';
 import { describeError, textReport } from './text.ts';
 import { Total } from './total.ts';
-import { isComputeClass, nameOf, type ComputeClass } from '../../gke/compute-classes/spec.ts';
+import { isComputeClass, type ComputeClass } from '../../gke/compute-classes/spec.ts';
 
 const REPORTS = { text: textReport, json: jsonReport, sarif: sarifReport };
 const BATCH_LENGTH = 2 ** 16;

@@ -133,7 +133,7 @@ export interface AddonContext extends CommonContext {
   runOnNodes(nodes: V1Node[]): Promise<void>;
   /** A server's certificate for these names, in PEM, from the installation's own authority. */
   issueCertificate(domains: string[]): Promise<{ chain: string; key: string }>;
-  /** Shows the value in the window until it is replaced or Kubernetes stops answering. */
+  /** Shows the value in the window until it is replaced or Kubernetes stops answering. A repeat changes nothing. */
   report<Name extends keyof AddonReports>(name: Name, value: AddonReports[Name]): void;
 }
 

@@ -1,8 +1,5 @@
-import { ensureObject, type ManagedObject } from '../../kube/managed-objects.ts';
+import { ensureObject, RESTORE_AFTER_MS, type ManagedObject } from '../../kube/managed-objects.ts';
 import type { AddonContext } from './addon.ts';
-
-/** GKE's add-on manager looks once a minute, which leaves time to delete an object and make one's own in its place. */
-const RESTORE_AFTER_MS = 60_000;
 
 /** Brings back an add-on's `EnsureExists` objects after they are deleted. `wanted` gives them as they are now. */
 export function restoreDeleted(context: AddonContext, wanted: () => ManagedObject[]): void {

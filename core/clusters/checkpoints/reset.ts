@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { V1Pod } from '@kubernetes/client-node';
-import { podName } from '../../kube/eviction.ts';
+import { namespacedName } from '../../gke/objects.ts';
 import { isReady } from '../../kube/objects.ts';
 import { PODS } from '../../kube/resources.ts';
 import { together, type Job } from '../../timing/together.ts';
@@ -99,7 +99,7 @@ async function awaitPods(run: Run, names: string[]): Promise<string[]> {
     const over = new AbortController();
     const allReady = async (): Promise<boolean> => {
       const { items } = await kube.get<{ items: V1Pod[] }>(PODS.path);
-      late = items.filter((pod) => wanted.has(podName(pod)) && !isReady(pod)).map(podName);
+      late = items.filter((pod) => wanted.has(namespacedName(pod)) && !isReady(pod)).map(namespacedName);
       work.count(names.length - late.length, names.length);
       return late.length === 0;
     };

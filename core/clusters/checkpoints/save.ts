@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { podName } from '../../kube/eviction.ts';
+import { namespacedName } from '../../gke/objects.ts';
 import { isReady } from '../../kube/objects.ts';
 import { PODS } from '../../kube/resources.ts';
 import type { Conclusion } from '../reconcile/index.ts';
@@ -11,7 +11,7 @@ async function readyPods(run: Run): Promise<string[]> {
   // A Job's pod is ready only until its work is done.
   const stays = ({ metadata, spec }: V1Pod): boolean =>
     !metadata?.deletionTimestamp && spec?.restartPolicy === 'Always';
-  return pods.filter((pod) => isReady(pod) && stays(pod)).map(podName);
+  return pods.filter((pod) => isReady(pod) && stays(pod)).map(namespacedName);
 }
 
 /** Removes the checkpoints that are to be deleted, and whatever a save that failed has left. */

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
+import { namespacedName } from '../../gke/objects.ts';
 import { ignoreStatus, KubernetesError, type KubernetesApi } from '../../kube/api.ts';
-import { budgetsOver, podName, staysWithNode } from '../../kube/eviction.ts';
+import { budgetsOver, staysWithNode } from '../../kube/eviction.ts';
 import { SIMULATED_LABEL } from '../../protocol/simulated.ts';
 import type { Work } from '../../runtime/runtime.ts';
 import type { Clock } from '../../timing/clock.ts';
@@ -57,9 +58,10 @@ async function explain(kube: KubernetesApi, { pod, message }: Refusal): Promise<
   const path = `/apis/policy/v1/namespaces/${pod.metadata?.namespace}/poddisruptionbudgets`;
   const { items } = await kube.get<{ items: V1PodDisruptionBudget[] }>(path);
   const names = budgetsOver(pod, items).map(({ metadata }) => `"${metadata?.name}"`);
-  if (names.length === 0) return `pod ${podName(pod)}: ${message.replace(/\.$/, '')}`;
-  if (names.length === 1) return `pod ${podName(pod)}, whose disruption budget ${names.join()} allows no eviction`;
-  return `pod ${podName(pod)}, which cannot be evicted under several disruption budgets (${names.join(', ')})`;
+  if (names.length === 0) return `pod ${namespacedName(pod)}: ${message.replace(/\.$/, '')}`;
+  if (names.length === 1)
+    return `pod ${namespacedName(pod)}, whose disruption budget ${names.join()} allows no eviction`;
+  return `pod ${namespacedName(pod)}, which cannot be evicted under several disruption budgets (${names.join(', ')})`;
 }
 
 /** Empties a cordoned node. Resolves to the pods that it moved, or to undefined when it gave up. */
@@ -90,7 +92,7 @@ export async function drain(
     const refusal = (await Promise.all(attempts)).find((each) => each !== undefined);
     const blocked = refusal && `Draining ${node} is blocked by ${await explain(kube, refusal)}`;
     options.onRound?.(blocked);
-    work.report(blocked ?? `Draining ${node}: waiting for ${pods.map(podName).slice(0, 3).join(', ')}`);
+    work.report(blocked ?? `Draining ${node}: waiting for ${pods.map(namespacedName).slice(0, 3).join(', ')}`);
     if (blocked && options.giveUp?.()) return undefined;
     await sleep(blocked ? BLOCKED_POLL_MS : POLL_MS, undefined, { signal: work.signal });
   }
@@ -105,7 +107,7 @@ export async function awaitReplacements(kube: KubernetesApi, clock: Clock, moved
     const active = items.filter((pod) => ['Pending', 'Running'].includes(pod.status?.phase ?? ''));
     const starting = active.find((pod) => owners.has(ownerOf(pod) ?? '') && !isReady(pod));
     if (!starting) return;
-    work.report(`Waiting for pod ${podName(starting)} to be ready`);
+    work.report(`Waiting for pod ${namespacedName(starting)} to be ready`);
     await sleep(POLL_MS, undefined, { signal: work.signal });
   }
 }

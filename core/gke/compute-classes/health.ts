@@ -3,6 +3,7 @@ import { GPU_MODELS, gpuModelOf } from '../catalog/gpus.ts';
 import { findMachineType } from '../catalog/machine-types.ts';
 import { chipsIn } from '../catalog/tpus.ts';
 import type { Cluster, NodePool } from '../model.ts';
+import { nameOf } from '../objects.ts';
 import { nodeLabelProblems, taintProblems } from '../rules/labels.ts';
 import { MACHINE_FAMILIES } from '../stockouts.ts';
 import { bestRule, shapesOf, taintsOf } from './rules.ts';
@@ -11,7 +12,6 @@ import {
   COMPUTE_CLASS,
   createsPools,
   DEFAULT_CLASS,
-  nameOf,
   scalesUpAnyway,
   type ComputeClass,
   type NodeMarks,

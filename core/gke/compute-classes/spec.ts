@@ -69,10 +69,6 @@ export const INSTALLED_CLASSES: readonly ComputeClass[] = [
   builtIn('autopilot-spot', { podFamily: 'general-purpose', spot: true }),
 ];
 
-export function nameOf({ metadata }: ComputeClass): string {
-  return metadata?.name ?? '';
-}
-
 export function isComputeClass({ apiVersion, kind }: KubernetesObject): boolean {
   return apiVersion === COMPUTE_CLASS_API && kind === 'ComputeClass';
 }

@@ -1,6 +1,6 @@
 import type { CoreV1EventList, V1Container, V1Pod, V1PodList, V1PodSpec, V1Service } from '@kubernetes/client-node';
 import type { ClusterKey } from '../../gke/names.ts';
-import { isReady } from '../../kube/objects.ts';
+import { isReady, podPath } from '../../kube/objects.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import { AGENT_IMAGE } from '../../runtime/docker/image-names.ts';
 import { CheckFailure, eventually, type CheckContext } from './check.ts';
@@ -87,7 +87,7 @@ function awaitPod(
   wanted: (pod: V1Pod) => boolean,
 ): Promise<void> {
   return eventually(context, async () => {
-    const pod = await read<V1Pod>(context, key, `/api/v1/namespaces/${namespace}/pods/${name}`);
+    const pod = await read<V1Pod>(context, key, podPath({ metadata: { namespace, name } }));
     if (wanted(pod)) return;
     if (pod.status?.phase !== 'Failed') throw await holdUp(context, key, pod);
     const ended = pod.status.containerStatuses?.[0]?.state?.terminated;

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { GIB } from '../../gke/quantity.ts';
 import type { Check, EngineStatus } from '../../protocol/engine.ts';
-import { freeSubnet, isPortFree, noSubnetLeft, usedRanges } from './cluster/placement.ts';
+import { freeSubnet, noSubnetLeft, usedRanges } from './cluster/placement.ts';
 import type { EngineTraits } from './engine/dial.ts';
 import { DISK_FIX, freePortAdvice, reasonOf } from './engine/failures.ts';
 import { withHelper } from './engine/helper.ts';
@@ -9,6 +9,7 @@ import type { EngineLink, Session } from './engine/link.ts';
 import { readLog } from './engine/output.ts';
 import { listImages } from './images/cache.ts';
 import { presentK3sImage } from './images/pull.ts';
+import { isPortFree } from './ports.ts';
 
 type Finding = Omit<Check, 'name'>;
 

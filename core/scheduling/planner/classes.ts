@@ -1,14 +1,9 @@
 import { isCustomClass } from '../../autopilot/compute-classes.ts';
 import { isAutopilot } from '../../gke/cluster-features.ts';
 import { bestRule } from '../../gke/compute-classes/rules.ts';
-import {
-  classNameOf,
-  DEFAULT_CLASS,
-  hasDefaultClass,
-  nameOf,
-  type ComputeClass,
-} from '../../gke/compute-classes/spec.ts';
+import { classNameOf, DEFAULT_CLASS, hasDefaultClass, type ComputeClass } from '../../gke/compute-classes/spec.ts';
 import type { NodePool } from '../../gke/model.ts';
+import { nameOf } from '../../gke/objects.ts';
 import type { Profile } from './profile.ts';
 import type { Snapshot } from './types.ts';
 

@@ -1,6 +1,7 @@
 import type { V1PodDisruptionBudget } from '@kubernetes/client-node';
 import type { NodePool } from '../../gke/model.ts';
-import { matchesSelector, type SimNode, type SimPod } from '../index.ts';
+import { matchesSelector } from '../../gke/selectors.ts';
+import type { SimNode, SimPod } from '../index.ts';
 import type { PoolNode, Snapshot } from './types.ts';
 import { isExpendable, type Workload } from './workloads.ts';
 

@@ -15,8 +15,9 @@ import {
 } from '../../gke/accelerators.ts';
 import { findMachineType } from '../../gke/catalog/machine-types.ts';
 import { SANDBOX_KEY } from '../../gke/sandbox.ts';
+import { tolerates, type Labels } from '../../gke/selectors.ts';
 import type { GpuWish, TpuWish } from '../../gke/shapes.ts';
-import { tolerates, type Labels, type SimPod } from '../index.ts';
+import type { SimPod } from '../index.ts';
 
 export const INSTANCE_TYPE = 'node.kubernetes.io/instance-type';
 

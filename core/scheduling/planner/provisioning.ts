@@ -7,18 +7,13 @@ import { tpusOf } from '../../gke/catalog/tpus.ts';
 import { lacksHardware } from '../../gke/catalog/zone-hardware.ts';
 import { isAutopilot } from '../../gke/cluster-features.ts';
 import { taintsOf } from '../../gke/compute-classes/rules.ts';
-import {
-  COMPUTE_CLASS,
-  DEFAULT_CLASS,
-  nameOf,
-  type ComputeClass,
-  type Priority,
-} from '../../gke/compute-classes/spec.ts';
+import { COMPUTE_CLASS, DEFAULT_CLASS, type ComputeClass, type Priority } from '../../gke/compute-classes/spec.ts';
 import { DEFAULT_POOL_NAME, withNewPoolDefaults } from '../../gke/defaults/pool.ts';
 import { canonicalJson, shortHash } from '../../gke/digest.ts';
 import { compact } from '../../gke/json.ts';
 import type { NodeConfig, NodePool } from '../../gke/model.ts';
 import { regionOf } from '../../gke/names.ts';
+import { nameOf } from '../../gke/objects.ts';
 import { GIB } from '../../gke/quantity.ts';
 import { withSandboxMarks } from '../../gke/sandbox.ts';
 import { gpuShapes, tpuShapes, type Shape } from '../../gke/shapes.ts';

@@ -1,11 +1,13 @@
 // Why a pod gets no node: in the autoscaler's words, and in plain ones for each pool.
 import { isAutopilot, poolZones } from '../../gke/cluster-features.ts';
-import { COMPUTE_CLASS, DEFAULT_CLASS, nameOf } from '../../gke/compute-classes/spec.ts';
+import { COMPUTE_CLASS, DEFAULT_CLASS } from '../../gke/compute-classes/spec.ts';
 import type { NodePool } from '../../gke/model.ts';
+import { nameOf } from '../../gke/objects.ts';
 import { exhaustionAdvice } from '../../gke/pod-ranges.ts';
 import { GIB } from '../../gke/quantity.ts';
+import { untoleratedTaint } from '../../gke/selectors.ts';
 import { stockoutText, type Stockout } from '../../gke/stockouts.ts';
-import { tally, untoleratedTaint, type SimNode, type SimPod, type Simulation } from '../index.ts';
+import { tally, type SimNode, type SimPod, type Simulation } from '../index.ts';
 import { NO_ADDRESSES, type Miss, type Option } from './expander.ts';
 import { missingHardware } from './hardware.ts';
 import { profilesFor } from './profile.ts';

@@ -5,13 +5,13 @@ import { hasClassConfig, shapesOf } from '../../gke/compute-classes/rules.ts';
 import {
   createsPools,
   DEFAULT_CLASS,
-  nameOf,
   rankedRules,
   scalesUpAnyway,
   type ComputeClass,
   type Priority,
 } from '../../gke/compute-classes/spec.ts';
 import type { NodePool } from '../../gke/model.ts';
+import { nameOf } from '../../gke/objects.ts';
 import type { Shape } from '../../gke/shapes.ts';
 import { demandsOf } from './equivalence.ts';
 import { namedMachines, profilesFor, type Profile } from './profile.ts';

@@ -1,6 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { isManagedNamespace } from '../../autopilot/namespaces.ts';
 import { AUTOPILOT_SCHEDULER } from '../../gke/managed.ts';
+import { isFinished } from '../../gke/objects.ts';
 import { largestFirst, simPod, volumeNeeds, type SimPod } from '../index.ts';
 import { isMarkedUnschedulable } from '../outage.ts';
 import type { Snapshot } from './types.ts';
@@ -24,7 +25,7 @@ export function isExpendable(pod: Workload): boolean {
 }
 
 function needsRoom(pod: V1Pod): boolean {
-  if (pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed') return false;
+  if (isFinished(pod)) return false;
   if (pod.spec?.nodeName) return true;
   if (pod.metadata?.deletionTimestamp || pod.spec?.schedulingGates?.length) return false;
   // Another scheduler may never look at the pod, or not exist.

@@ -6,8 +6,9 @@ import { sizesAt } from '../../clusters/declare/pool-records.ts';
 import { isDown, isLeaving } from '../../clusters/nodes.ts';
 import { surplus } from '../../clusters/reconcile/pool-size.ts';
 import { GkeError } from '../../gke/errors.ts';
+import { isFinished, namespacedName } from '../../gke/objects.ts';
 import type { Caches } from '../../kube/caches.ts';
-import { budgetsOver, isBare, isFinished, podName, staysWithNode } from '../../kube/eviction.ts';
+import { budgetsOver, isBare, staysWithNode } from '../../kube/eviction.ts';
 import { CLAIMS, DISRUPTION_BUDGETS, NAMESPACES, NODES, PODS, STORAGE_CLASSES, VOLUMES } from '../../kube/resources.ts';
 import type { DrainPreview } from '../../protocol/views.ts';
 import { largestFirst, registeredNode, simPod, Simulation, volumeNeeds, withPods } from '../../scheduling/index.ts';
@@ -51,7 +52,7 @@ function spentBudgets(pods: V1Pod[], all: V1PodDisruptionBudget[]): DrainPreview
     const over = budgetsOver(pod, all);
     // Kubernetes refuses every eviction of a pod that two budgets cover.
     const blocking = over.length > 1 ? over : over.filter(({ status }) => !status?.disruptionsAllowed);
-    return blocking.map((budget) => [budget, { name: budget.metadata?.name ?? '', pod: podName(pod) }] as const);
+    return blocking.map((budget) => [budget, { name: budget.metadata?.name ?? '', pod: namespacedName(pod) }] as const);
   });
   return [...new Map(spent).values()];
 }
@@ -92,10 +93,10 @@ export async function previewDrain(
   const pending = change === 'replace' ? new Set<V1Pod>() : homeless(caches, staying, recreated);
   return {
     ...counts,
-    moved: recreated.filter((pod) => !pending.has(pod)).map(podName),
-    pending: [...pending].map(podName),
-    lost: pods.filter(isBare).map(podName),
-    emptied: recreated.filter(({ spec }) => spec?.volumes?.some(({ emptyDir }) => emptyDir)).map(podName),
+    moved: recreated.filter((pod) => !pending.has(pod)).map(namespacedName),
+    pending: [...pending].map(namespacedName),
+    lost: pods.filter(isBare).map(namespacedName),
+    emptied: recreated.filter(({ spec }) => spec?.volumes?.some(({ emptyDir }) => emptyDir)).map(namespacedName),
     budgets: spentBudgets(pods, caches.objects(DISRUPTION_BUDGETS)),
   };
 }

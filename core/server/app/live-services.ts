@@ -1,4 +1,5 @@
 import type { V1EndpointSlice, V1Service } from '@kubernetes/client-node';
+import { namespacedName, slicesByService } from '../../gke/objects.ts';
 import type { AddonReports, ServiceView } from '../../protocol/live.ts';
 import { fullName, identity } from './live-identity.ts';
 
@@ -46,12 +47,9 @@ export function serviceViews(
   slices: V1EndpointSlice[],
   localUrls: AddonReports['localUrls'] = {},
 ): ServiceView[] {
-  const slicesOf = Map.groupBy(
-    slices,
-    ({ metadata }) => `${metadata?.namespace}/${metadata?.labels?.['kubernetes.io/service-name']}`,
-  );
+  const slicesOf = slicesByService(slices);
   return services.map((service) => {
-    const key = fullName(identity(service));
+    const key = namespacedName(service);
     return serviceView(service, slicesOf.get(key) ?? [], localUrls[key]);
   });
 }

@@ -1,6 +1,6 @@
 import type { V1Service, V1ServicePort } from '@kubernetes/client-node';
+import { nameOf, namespacedName, namespaceOf } from '../../gke/objects.ts';
 import { storedOnly } from '../cloud.ts';
-import { keyOf, nameOf, namespaceOf } from '../inventory.ts';
 import type { Backend, HealthCheck } from '../model.ts';
 import { targetOf } from '../probes.ts';
 import { type Advice, cloudName, missing, type Site } from '../site.ts';
@@ -52,8 +52,8 @@ function backendOf(
   port: V1ServicePort,
 ): { backend: Backend; advice: Advice[] } {
   const protocol = PROTOCOLS.get(port.appProtocol ?? '') ?? 'HTTP';
-  const settings = policies.backends.get(keyOf(service)) ?? {};
-  const check = policies.healthChecks.get(keyOf(service));
+  const settings = policies.backends.get(namespacedName(service)) ?? {};
+  const check = policies.healthChecks.get(namespacedName(service));
   const backend: Backend = {
     id: cloudName(`gkegw1-${site.clusterId.slice(0, 4)}`, [namespaceOf(service), nameOf(service), port.port]),
     target: targetOf(service, port),

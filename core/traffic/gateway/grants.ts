@@ -1,4 +1,5 @@
-import { GATEWAY_GROUP, type Inventory, namespaceOf } from '../inventory.ts';
+import { namespaceOf } from '../../gke/objects.ts';
+import { GATEWAY_GROUP, type Inventory } from '../inventory.ts';
 import type { Advice } from '../site.ts';
 import { grantSchema } from './specs.ts';
 

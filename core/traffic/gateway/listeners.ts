@@ -1,10 +1,12 @@
+import { annotationOf, namespaceOf } from '../../gke/objects.ts';
+import { matchesSelector } from '../../gke/selectors.ts';
 import { standInCertificate } from '../cloud.ts';
-import { annotationOf, type Custom, GATEWAY_GROUP, hasLabels, listIn, namespaceOf } from '../inventory.ts';
+import { GATEWAY_GROUP, listIn, type Custom } from '../inventory.ts';
 import type { Certificate } from '../model.ts';
 import { type Advice, missing, type Site } from '../site.ts';
 import type { Failure } from './conditions.ts';
 import { missingGrant } from './grants.ts';
-import type { ListenerSpec, SelectorSpec } from './specs.ts';
+import type { ListenerSpec } from './specs.ts';
 
 export interface GatewayListener {
   spec: ListenerSpec;
@@ -129,17 +131,6 @@ export function listenerAdvice({ refusal, wrongKinds, wrongCertificate, preShare
   ];
 }
 
-function selects({ matchLabels, matchExpressions }: SelectorSpec, labels: Record<string, string>): boolean {
-  const meets = ({ key, operator, values }: SelectorSpec['matchExpressions'][number]): boolean => {
-    const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
-    const isIn = value !== undefined && values.includes(value);
-    return (
-      { In: isIn, NotIn: !isIn, Exists: value !== undefined, DoesNotExist: value === undefined }[operator] === true
-    );
-  };
-  return hasLabels({ metadata: { labels } }, matchLabels) && matchExpressions.every(meets);
-}
-
 export function allowsNamespace(
   site: Site,
   gateway: Custom,
@@ -152,5 +143,5 @@ export function allowsNamespace(
     ...site.objects.get('Namespace', '', namespace)?.metadata?.labels,
     'kubernetes.io/metadata.name': namespace,
   };
-  return selector !== undefined && selects(selector, labels);
+  return matchesSelector(labels, selector);
 }

@@ -1,5 +1,6 @@
 // GKE's policies, which attach to a Service or a Gateway in their own namespace.
 import * as z from 'zod';
+import { nameOf, namespaceOf } from '../../gke/objects.ts';
 import { missingPolicy } from '../cloud.ts';
 import {
   checkSeconds,
@@ -11,7 +12,7 @@ import {
   timeoutSeconds,
   urlPath,
 } from '../fields.ts';
-import { type Custom, GATEWAY_GROUP, nameOf, namespaceOf } from '../inventory.ts';
+import { GATEWAY_GROUP, type Custom } from '../inventory.ts';
 import { type Advice, missing, type Site } from '../site.ts';
 import { type Condition, type Failure, fails, holds } from './conditions.ts';
 

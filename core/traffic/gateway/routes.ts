@@ -1,9 +1,10 @@
 // One HTTPRoute on one Gateway.
+import { namespacedName, namespaceOf } from '../../gke/objects.ts';
 import { storedOnly } from '../cloud.ts';
 import { foresee } from '../diagnosis.ts';
 import { parseSpec } from '../fields.ts';
 import { covers } from '../hosts.ts';
-import { type Custom, GATEWAY_GROUP, keyOf, namespaceOf } from '../inventory.ts';
+import { GATEWAY_GROUP, type Custom } from '../inventory.ts';
 import type { Backend, Rule } from '../model.ts';
 import type { Advice, Site } from '../site.ts';
 import { resolveBackend, type Unresolved } from './backends.ts';
@@ -52,7 +53,7 @@ function attach(
   { sectionName, port }: ParentSpec,
 ): Map<GatewayListener, Hosts> | Failure {
   const refuse = (reason: string, why: string, fix: string, only?: Advice['only']): Failure => {
-    const message = `Gateway ${keyOf(gateway)} has no listener ${why}.`;
+    const message = `Gateway ${namespacedName(gateway)} has no listener ${why}.`;
     return { reason, message, advice: { reason: 'RouteNotAttached', cause: message, fix, only } };
   };
   const named = listeners.filter(
@@ -100,7 +101,7 @@ function read(route: Custom, gatewayClass: GatewayClass): { spec?: RouteSpec; in
 }
 
 function misconfigured(route: Custom, message: string): string {
-  return `Error GWCER104: HTTPRoute "${keyOf(route)}" is misconfigured, err: ${message}`;
+  return `Error GWCER104: HTTPRoute "${namespacedName(route)}" is misconfigured, err: ${message}`;
 }
 
 function* notActedOn({ rules }: RouteSpec): Generator<Advice> {
@@ -120,7 +121,7 @@ export function gatewaysOf(route: Custom): { namespace: string; name: string; pa
 /** Undefined for a route that does not name the Gateway. */
 export function translateRoute(parent: Parent, route: Custom): RouteOutcome | undefined {
   const parentRefs = gatewaysOf(route)
-    .filter(({ namespace, name }) => `${namespace}/${name}` === keyOf(parent.gateway))
+    .filter(({ namespace, name }) => `${namespace}/${name}` === namespacedName(parent.gateway))
     .map(({ parentRef }) => parentRef);
   if (parentRefs.length === 0) return undefined;
 
@@ -135,7 +136,7 @@ export function translateRoute(parent: Parent, route: Custom): RouteOutcome | un
     else unresolved ??= { ...found, message: misconfigured(route, found.message) };
     return 'backend' in found ? found.backend.id : undefined;
   };
-  const translated = (spec?.rules ?? []).flatMap((rule) => translateRule(rule, keyOf(route), resolve));
+  const translated = (spec?.rules ?? []).flatMap((rule) => translateRule(rule, namespacedName(route), resolve));
   for (const backend of new Map(backends.map((each) => [each.id, each])).values()) {
     const leading = translated.filter(
       ({ action }) => action.type === 'forward' && action.targets.some((target) => target.backend === backend.id),

@@ -123,7 +123,6 @@ export const grantSchema = z.object({
 
 export type GatewaySpec = z.infer<typeof gatewaySchema>;
 export type ListenerSpec = z.infer<typeof listenerSchema>;
-export type SelectorSpec = z.infer<typeof selectorSchema>;
 export type ParentSpec = z.infer<typeof parentSchema>;
 export type RouteSpec = z.infer<typeof routeSchema>;
 export type RuleSpec = z.infer<typeof ruleSchema>;

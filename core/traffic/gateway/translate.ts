@@ -1,6 +1,7 @@
+import { nameOf, namespacedName, namespaceOf } from '../../gke/objects.ts';
 import { missingAddress, missingProxyOnlySubnet, noProxyOnlySubnet, reservedAddress } from '../cloud.ts';
 import { parseSpec } from '../fields.ts';
-import { type Custom, GATEWAY_GROUP, keyOf, nameOf, namespaceOf } from '../inventory.ts';
+import { GATEWAY_GROUP, type Custom } from '../inventory.ts';
 import { NOT_FOUND } from '../ingress/url-map.ts';
 import type { Action, ApplicationBalancer, Backend, Listener, LoadBalancer } from '../model.ts';
 import { type Advice, cloudName, ownerOf, type Site } from '../site.ts';
@@ -41,7 +42,7 @@ export function gatewayClassOf(gateway: Custom): GatewayClass | undefined {
 
 function invalid(gateway: Custom, why: string, fix: string, reason = 'Invalid'): Failure {
   const advice = { reason: 'InvalidGateway', cause: `GKE refuses this Gateway: ${why}`, fix };
-  return { reason, message: `Error GWCER106: Gateway "${keyOf(gateway)}" is invalid, err: ${why}.`, advice };
+  return { reason, message: `Error GWCER106: Gateway "${namespacedName(gateway)}" is invalid, err: ${why}.`, advice };
 }
 
 function addressOf(

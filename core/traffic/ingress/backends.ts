@@ -1,9 +1,10 @@
 import type { V1IngressBackend, V1Service, V1ServicePort } from '@kubernetes/client-node';
 import * as z from 'zod';
+import { annotationOf, namespacedName } from '../../gke/objects.ts';
 import { parseJson, text, urlPath } from '../fields.ts';
-import { annotationOf, keyOf } from '../inventory.ts';
 import type { Backend, HealthCheck } from '../model.ts';
-import { hasIngressNegs, NEG, NEG_FOR_INGRESS, negName } from '../neg.ts';
+import { NEG, NEG_FOR_INGRESS } from '../neg-names.ts';
+import { hasIngressNegs, negName } from '../neg.ts';
 import { findProbe, type FoundProbe, targetOf } from '../probes.ts';
 import { missing, Refusal, type Site } from '../site.ts';
 import { type BackendConfig, backendConfigOf } from './configs.ts';
@@ -24,10 +25,10 @@ function protocolOf(service: V1Service, port: V1ServicePort): Protocol {
   const protocols = parseJson(protocolsSchema, annotation ?? '{}');
   if (protocols) return new Map(Object.entries(protocols)).get(port.name ?? '') ?? 'HTTP';
   throw new Refusal(
-    `could not parse "${APP_PROTOCOLS}" annotation on service "${keyOf(service)}", err: invalid port application protocol`,
+    `could not parse "${APP_PROTOCOLS}" annotation on service "${namespacedName(service)}", err: invalid port application protocol`,
     {
       reason: 'InvalidAnnotation',
-      cause: `GKE cannot read the annotation ${APP_PROTOCOLS} of Service ${keyOf(service)}.`,
+      cause: `GKE cannot read the annotation ${APP_PROTOCOLS} of Service ${namespacedName(service)}.`,
       fix: `Write it as JSON from a port's name to HTTP, HTTPS or HTTP2, such as '{"https":"HTTPS"}'.`,
     },
   );
@@ -100,7 +101,7 @@ function affinityOf({ sessionAffinity = {} }: BackendConfig): Backend['affinity'
 }
 
 function needsNegs(service: V1Service): Refusal {
-  const [key, type] = [keyOf(service), service.spec?.type ?? 'ClusterIP'];
+  const [key, type] = [namespacedName(service), service.spec?.type ?? 'ClusterIP'];
   const unannotated = annotationOf(service, NEG) === undefined;
   const why = unannotated
     ? ' GKE adds the annotation only to new Services, and only in a VPC-native cluster without Network Policy.'

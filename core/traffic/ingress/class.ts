@@ -1,5 +1,5 @@
 import type { V1Ingress } from '@kubernetes/client-node';
-import { annotationOf } from '../inventory.ts';
+import { annotationOf } from '../../gke/objects.ts';
 import type { Advice } from '../site.ts';
 
 const CLASS = 'kubernetes.io/ingress.class';

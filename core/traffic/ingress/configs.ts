@@ -1,6 +1,7 @@
 // BackendConfig and FrontendConfig.
 import type { V1Service, V1ServicePort } from '@kubernetes/client-node';
 import * as z from 'zod';
+import { annotationOf, namespacedName, namespaceOf } from '../../gke/objects.ts';
 import {
   checkSeconds,
   checkThreshold,
@@ -12,7 +13,7 @@ import {
   timeoutSeconds,
   urlPath,
 } from '../fields.ts';
-import { annotationOf, type Inventory, keyOf, namespaceOf } from '../inventory.ts';
+import type { Inventory } from '../inventory.ts';
 import { missing, Refusal } from '../site.ts';
 
 export const BACKEND_CONFIG = 'cloud.google.com/backend-config';
@@ -115,7 +116,7 @@ export function backendConfigOf(
 ): BackendConfig {
   const annotation = annotationOf(service, BACKEND_CONFIG) ?? annotationOf(service, `beta.${BACKEND_CONFIG}`);
   if (annotation === undefined) return {};
-  const failed = `error getting BackendConfig for port "${portText}" on service "${keyOf(service)}", err: `;
+  const failed = `error getting BackendConfig for port "${portText}" on service "${namespacedName(service)}", err: `;
   const names = parseJson(referenceSchema, annotation);
   const ports = new Map(Object.entries(names?.ports ?? {}));
   if (!names || (!names.default && ports.size === 0)) {
@@ -123,7 +124,7 @@ export function backendConfigOf(
       failed + (names ? "no BackendConfig's found in annotation" : 'BackendConfig annotation is invalid json'),
       {
         reason: 'InvalidAnnotation',
-        cause: `The annotation ${BACKEND_CONFIG} of Service ${keyOf(service)} names no BackendConfig.`,
+        cause: `The annotation ${BACKEND_CONFIG} of Service ${namespacedName(service)} names no BackendConfig.`,
         fix: `Write it as JSON, such as '{"default":"NAME"}'.`,
       },
     );

@@ -1,6 +1,7 @@
 // What an Ingress listens on: its address, its ports and its certificates.
 import type { V1Ingress } from '@kubernetes/client-node';
 import { shortHash } from '../../gke/digest.ts';
+import { annotationOf, nameOf, namespaceOf } from '../../gke/objects.ts';
 import {
   missingAddress,
   missingPolicy,
@@ -10,7 +11,7 @@ import {
   standInCertificate,
 } from '../cloud.ts';
 import { parseSpec } from '../fields.ts';
-import { annotationOf, listIn, nameOf, namespaceOf } from '../inventory.ts';
+import { listIn } from '../inventory.ts';
 import type { Certificate, Listener, LoadBalancer, Rule } from '../model.ts';
 import { type Advice, cloudName, missing, Refusal, type Site } from '../site.ts';
 import { FRONTEND_CONFIG, frontendConfigSchema, REDIRECT_CODES } from './configs.ts';

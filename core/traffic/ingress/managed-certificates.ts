@@ -1,8 +1,9 @@
 import type { V1Ingress } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { shortHash } from '../../gke/digest.ts';
+import { annotationOf, nameOf, namespaceOf } from '../../gke/objects.ts';
 import { parseSpec } from '../fields.ts';
-import { annotationOf, type Custom, type Inventory, listIn, nameOf, namespaceOf } from '../inventory.ts';
+import { listIn, type Custom, type Inventory } from '../inventory.ts';
 import type { Advice } from '../site.ts';
 import { classOf } from './class.ts';
 

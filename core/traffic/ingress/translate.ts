@@ -1,7 +1,7 @@
 import type { V1Ingress, V1IngressBackend } from '@kubernetes/client-node';
+import { namespaceOf } from '../../gke/objects.ts';
 import { missingPolicy, storedOnly } from '../cloud.ts';
 import { foresee } from '../diagnosis.ts';
-import { namespaceOf } from '../inventory.ts';
 import type { ApplicationBalancer, Backend } from '../model.ts';
 import { type Advice, attempt, ownerOf, Refusal, type Site } from '../site.ts';
 import { checkRefusal, type IngressBackend, resolveBackend } from './backends.ts';

@@ -1,10 +1,12 @@
 // Pairs each VolumeSnapshot with its content, for any driver, as Kubernetes's snapshot controller does and in its words.
 import type { V1PersistentVolumeClaim } from '@kubernetes/client-node';
 import type { AddonContext } from '../../../clusters/addons/addon.ts';
+import { namespacedName } from '../../../gke/objects.ts';
 import { formatBytes } from '../../../gke/quantity.ts';
 import { ignoreStatus } from '../../../kube/api.ts';
 import { EventRecorder } from '../../../kube/events.ts';
-import { CLAIMS, STORAGE_CLASSES, VOLUMES } from '../../../kube/resources.ts';
+import { hasFinalizer, setFinalizer } from '../../../kube/finalizers.ts';
+import { CLAIMS, objectPath, STORAGE_CLASSES, VOLUMES } from '../../../kube/resources.ts';
 import {
   named,
   SNAPSHOT_API,
@@ -17,11 +19,9 @@ import {
 import { diskOf, FILESTORE, IN_TREE_DISK, ownDriver, PERSISTENT_DISK } from '../../../kube/volumes.ts';
 import { timestamp } from '../../../timing/clock.ts';
 import { reconcileEach } from '../../../timing/each.ts';
-import { AS_SOURCE, BOUND, CONTENT_BOUND, hasFinalizer, pathOf, setFinalizer } from './finalizers.ts';
+import { AS_SOURCE, BOUND, CONTENT_BOUND } from './finalizers.ts';
 
 const IS_DEFAULT = 'snapshot.storage.kubernetes.io/is-default-class';
-
-const keyOf = ({ metadata }: VolumeSnapshot): string => `${metadata?.namespace}/${metadata?.name}`;
 
 function contentName({ metadata, spec }: VolumeSnapshot): string {
   return spec?.source.volumeSnapshotContentName ?? `snapcontent-${metadata?.uid}`;
@@ -85,7 +85,7 @@ class Binder {
     const disk = diskOf(volume, this.#context.declared().cluster.key.project);
     if (disk && !isInTree) return { driver: PERSISTENT_DISK, handle: disk };
     if (csi && !isInTree) return { driver: csi.driver, handle: csi.volumeHandle };
-    return `snapshotting non-CSI volumes is not supported, snapshot:${keyOf(snapshot)}`;
+    return `snapshotting non-CSI volumes is not supported, snapshot:${namespacedName(snapshot)}`;
   }
 
   async #setDefaultClass(snapshot: VolumeSnapshot): Promise<void> {
@@ -99,7 +99,7 @@ class Binder {
     if (defaults.length === 0) return fail('cannot find default snapshot class');
     if (defaults.length > 1) return fail(`${defaults.length} default snapshot classes were found`);
     const spec = { volumeSnapshotClassName: defaults[0]?.metadata?.name };
-    await this.#context.kube.patch(pathOf(VOLUME_SNAPSHOTS, snapshot), { spec });
+    await this.#context.kube.patch(objectPath(VOLUME_SNAPSHOTS, snapshot), { spec });
   }
 
   async #createContent(snapshot: VolumeSnapshot): Promise<void> {
@@ -135,7 +135,7 @@ class Binder {
     this.#tell(
       snapshot,
       'CreatingSnapshot',
-      `Waiting for a snapshot ${keyOf(snapshot)} to be created by the CSI driver.`,
+      `Waiting for a snapshot ${namespacedName(snapshot)} to be created by the CSI driver.`,
     );
   }
 
@@ -147,7 +147,7 @@ class Binder {
       const message = `VolumeSnapshotContent [${content.metadata?.name}] is bound to a different snapshot`;
       return this.#fail(snapshot, 'SnapshotContentMisbound', message);
     }
-    if (!owner.uid) await kube.patch(pathOf(SNAPSHOT_CONTENTS, content), { spec: { volumeSnapshotRef: { uid } } });
+    if (!owner.uid) await kube.patch(objectPath(SNAPSHOT_CONTENTS, content), { spec: { volumeSnapshotRef: { uid } } });
 
     const { readyToUse = false, creationTime, restoreSize, error } = content.status ?? {};
     const seen = snapshot.status ?? {};
@@ -160,10 +160,14 @@ class Binder {
       restoreSize: restoreSize && formatBytes(restoreSize),
       error: error ? { message: error.message, time: timestamp(clock) } : null,
     };
-    await kube.patch(`${pathOf(VOLUME_SNAPSHOTS, snapshot)}/status`, { status });
+    await kube.patch(`${objectPath(VOLUME_SNAPSHOTS, snapshot)}/status`, { status });
     if (!readyToUse) return;
-    this.#tell(snapshot, 'SnapshotCreated', `Snapshot ${keyOf(snapshot)} was successfully created by the CSI driver.`);
-    this.#tell(snapshot, 'SnapshotReady', `Snapshot ${keyOf(snapshot)} is ready to use.`);
+    this.#tell(
+      snapshot,
+      'SnapshotCreated',
+      `Snapshot ${namespacedName(snapshot)} was successfully created by the CSI driver.`,
+    );
+    this.#tell(snapshot, 'SnapshotReady', `Snapshot ${namespacedName(snapshot)} is ready to use.`);
   }
 
   async #release(snapshot: VolumeSnapshot): Promise<void> {
@@ -192,7 +196,7 @@ class Binder {
     this.#events.record('VolumeSnapshot', this.#typed(snapshot), { type: 'Warning', reason, message });
     if (snapshot.status?.error?.message === message) return;
     const status = { readyToUse: false, error: { message, time: timestamp(clock) } };
-    await kube.patch(`${pathOf(VOLUME_SNAPSHOTS, snapshot)}/status`, { status });
+    await kube.patch(`${objectPath(VOLUME_SNAPSHOTS, snapshot)}/status`, { status });
   }
 
   #tell(snapshot: VolumeSnapshot, reason: string, message: string): void {

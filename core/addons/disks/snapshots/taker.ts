@@ -3,6 +3,8 @@ import type { AddonContext } from '../../../clusters/addons/addon.ts';
 import { messageOf } from '../../../gke/errors.ts';
 import { GIB } from '../../../gke/quantity.ts';
 import { ignoreStatus } from '../../../kube/api.ts';
+import { hasFinalizer, setFinalizer } from '../../../kube/finalizers.ts';
+import { objectPath } from '../../../kube/resources.ts';
 import {
   named,
   SNAPSHOT_CLASSES,
@@ -13,7 +15,7 @@ import {
 import { PERSISTENT_DISK } from '../../../kube/volumes.ts';
 import { timestamp } from '../../../timing/clock.ts';
 import { reconcileEach } from '../../../timing/each.ts';
-import { CONTENT_BOUND, hasFinalizer, pathOf, setFinalizer } from './finalizers.ts';
+import { CONTENT_BOUND } from './finalizers.ts';
 
 const RETRY_MS = 2000;
 
@@ -37,7 +39,7 @@ async function statusOf(context: AddonContext, content: SnapshotContent): Promis
 
 /** Resolves to whether it is ready. */
 async function take(context: AddonContext, content: SnapshotContent): Promise<boolean> {
-  const path = `${pathOf(SNAPSHOT_CONTENTS, content)}/status`;
+  const path = `${objectPath(SNAPSHOT_CONTENTS, content)}/status`;
   const status = await statusOf(context, content).then(
     (ready) => ({ ...ready, error: null }),
     (error: unknown) => {

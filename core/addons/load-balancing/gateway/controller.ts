@@ -1,11 +1,12 @@
 import type { AddonContext } from '../../../clusters/addons/addon.ts';
+import { namespacedName } from '../../../gke/objects.ts';
 import { EventRecorder } from '../../../kube/events.ts';
 import { timestamp } from '../../../timing/clock.ts';
 import { reconcileEach } from '../../../timing/each.ts';
 import type { RouteOutcome } from '../../../traffic/gateway/routes.ts';
 import type { RouteSpec } from '../../../traffic/gateway/specs.ts';
 import type { GatewayTranslation } from '../../../traffic/gateway/translate.ts';
-import { type Custom, type Inventory, keyOf } from '../../../traffic/inventory.ts';
+import type { Custom, Inventory } from '../../../traffic/inventory.ts';
 import type { Balancers } from '../../../traffic/model.ts';
 import type { Review } from '../../../traffic/review.ts';
 import { ownerOf } from '../../../traffic/site.ts';
@@ -70,7 +71,7 @@ export class GatewayController {
     if (balancer) await this.#balancers.ensure({ ...balancer, localPorts: annotatedPorts(gateway) });
     const state = this.#balancers.state(owner);
     const errors = [failure?.message, ...routes.map(({ error }) => error)].filter((error) => error !== undefined);
-    const prefixed = errors.map((error) => `failed to translate Gateway "${keyOf(gateway)}": ${error}`);
+    const prefixed = errors.map((error) => `failed to translate Gateway "${namespacedName(gateway)}": ${error}`);
     this.#tell('Gateway', gateway, prefixed, state?.address !== undefined);
     if (state?.address) await this.#writer.localUrls('Gateway', gateway, state.localUrls);
     await this.#writer.status('Gateway', gateway, gatewayStatus(gateway, translation, state, now));
@@ -90,7 +91,7 @@ export class GatewayController {
   }
 
   #tell(kind: Kind, object: Custom, errors: string[], isServing: boolean): void {
-    const key = keyOf(object);
+    const key = namespacedName(object);
     const record = (type: 'Normal' | 'Warning', reason: string, message: string): void =>
       this.#events.record(kind, typed(kind, object), { type, reason, message });
     for (const error of errors) record('Warning', 'SYNC', error);

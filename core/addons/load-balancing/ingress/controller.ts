@@ -1,10 +1,11 @@
 import type { V1Ingress } from '@kubernetes/client-node';
 import type { AddonContext } from '../../../clusters/addons/addon.ts';
+import { annotationOf } from '../../../gke/objects.ts';
 import { EventRecorder, type Notice } from '../../../kube/events.ts';
 import { reconcileEach } from '../../../timing/each.ts';
 import type { Provisioning } from '../../../traffic/ingress/managed-certificates.ts';
 import type { IngressTranslation } from '../../../traffic/ingress/translate.ts';
-import { annotationOf, type Custom } from '../../../traffic/inventory.ts';
+import type { Custom } from '../../../traffic/inventory.ts';
 import type { ApplicationBalancer, Balancers } from '../../../traffic/model.ts';
 import { resolveTarget } from '../../../traffic/probes.ts';
 import type { Review } from '../../../traffic/review.ts';

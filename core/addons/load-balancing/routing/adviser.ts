@@ -21,7 +21,6 @@ export class Adviser {
   readonly #balancers: Balancers;
   readonly #events: EventRecorder;
   #since = new Map<string, number>();
-  #reported = '[]';
 
   constructor(context: AddonContext, balancers: Balancers) {
     this.#context = context;
@@ -43,9 +42,7 @@ export class Adviser {
       ...adviceIn(review).filter(({ advice }) => advice.only !== 'manifests'),
     ];
     const views = shownIn(review, advised, this.#balancers).map((shown) => balancerView(objects, shown));
-    const text = JSON.stringify(views);
-    if (text !== this.#reported) this.#context.report('traffic', views);
-    this.#reported = text;
+    this.#context.report('traffic', views);
     return this.#record(advised);
   }
 

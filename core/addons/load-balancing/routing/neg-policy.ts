@@ -3,7 +3,7 @@ import { INGRESS } from '../../../gke/kinds/ingress.ts';
 import type { Cluster } from '../../../gke/model.ts';
 import { cel, mutatingPolicy } from '../../../kube/admission.ts';
 import type { ManagedObject } from '../../../kube/managed-objects.ts';
-import { NEG, NEG_FOR_INGRESS } from '../../../traffic/neg.ts';
+import { NEG, NEG_FOR_INGRESS } from '../../../traffic/neg-names.ts';
 
 function hasDefaultNegs(cluster: Cluster): boolean {
   const hasCalico = cluster.networkPolicy?.enabled === true && !hasDataplaneV2(cluster) && !isAutopilot(cluster);

@@ -3,14 +3,17 @@ import type { V1Service } from '@kubernetes/client-node';
 import type { AddonContext } from '../../../clusters/addons/addon.ts';
 import { poolZones } from '../../../gke/cluster-features.ts';
 import { INGRESS } from '../../../gke/kinds/ingress.ts';
+import { nameOf, namespacedName, namespaceOf } from '../../../gke/objects.ts';
 import { ignoreStatus } from '../../../kube/api.ts';
+import { collectionPath, objectPath } from '../../../kube/resources.ts';
 import { timestamp } from '../../../timing/clock.ts';
 import { reconcileEach } from '../../../timing/each.ts';
-import { type Inventory, keyOf, KINDS, nameOf, namespaceOf } from '../../../traffic/inventory.ts';
+import { KINDS, type Inventory } from '../../../traffic/inventory.ts';
 import type { ApplicationBalancer } from '../../../traffic/model.ts';
-import { NEG_STATUS, negsOf } from '../../../traffic/neg.ts';
+import { NEG_STATUS } from '../../../traffic/neg-names.ts';
+import { negsOf } from '../../../traffic/neg.ts';
 import type { Review } from '../../../traffic/review.ts';
-import { collectionPath, objectPath, type Writer } from './writer.ts';
+import { resourceOf, type Writer } from './writer.ts';
 
 const KIND = 'ServiceNetworkEndpointGroup';
 const MANAGED_BY = 'networking.gke.io/managed-by';
@@ -76,7 +79,7 @@ export async function syncNegs(
   );
   const wanted = new Set<string>();
   const syncService = async (service: V1Service): Promise<void> => {
-    const ports = used.get(keyOf(service))?.map(({ target }) => target.port) ?? [];
+    const ports = used.get(namespacedName(service))?.map(({ target }) => target.port) ?? [];
     const negs = INGRESS.isOn(cluster) ? negsOf(context.clusterId, service, ports) : {};
     const groups = Object.entries(negs);
     for (const [, name] of groups) wanted.add(`${namespaceOf(service)}/${name}`);
@@ -86,13 +89,18 @@ export async function syncNegs(
       if (objects.get(KIND, namespaceOf(service), name)) continue;
       // 403: its namespace is going. 422: the Service gave it a name that no object can have.
       await context.kube
-        .create(collectionPath(KIND, namespaceOf(service)), groupObject(context, service, port, name, zones))
+        .create(
+          collectionPath(resourceOf(KIND), namespaceOf(service)),
+          groupObject(context, service, port, name, zones),
+        )
         .catch(ignoreStatus(403, 404, 409, 422));
     }
   };
   await reconcileEach(objects.all('Service'), syncService);
   const unused = objects
     .all(KIND)
-    .filter((group) => group.metadata?.labels?.[MANAGED_BY] === CONTROLLER && !wanted.has(keyOf(group)));
-  await reconcileEach(unused, (group) => context.kube.delete(objectPath(KIND, group)).catch(ignoreStatus(404)));
+    .filter((group) => group.metadata?.labels?.[MANAGED_BY] === CONTROLLER && !wanted.has(namespacedName(group)));
+  await reconcileEach(unused, (group) =>
+    context.kube.delete(objectPath(resourceOf(KIND), group)).catch(ignoreStatus(404)),
+  );
 }

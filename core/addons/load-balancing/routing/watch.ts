@@ -2,8 +2,9 @@ import type { AddonContext } from '../../../clusters/addons/addon.ts';
 import { hasGatewayApi } from '../../../gke/kinds/gateway.ts';
 import { INGRESS } from '../../../gke/kinds/ingress.ts';
 import type { Cluster } from '../../../gke/model.ts';
-import { type Resource, resource, SERVICES } from '../../../kube/resources.ts';
-import { Inventory, type Kind, KINDS } from '../../../traffic/inventory.ts';
+import { SERVICES } from '../../../kube/resources.ts';
+import { Inventory, type Kind } from '../../../traffic/inventory.ts';
+import { resourceOf } from './writer.ts';
 
 const INGRESS_KINDS: Kind[] = ['BackendConfig', 'FrontendConfig', 'ManagedCertificate', 'ServiceNetworkEndpointGroup'];
 const GATEWAY_KINDS: Kind[] = [
@@ -14,10 +15,6 @@ const GATEWAY_KINDS: Kind[] = [
   'GCPBackendPolicy',
   'GCPGatewayPolicy',
 ];
-
-function resourceOf(kind: Kind): Resource {
-  return resource(KINDS[kind].apiVersion, KINDS[kind].plural);
-}
 
 function kindsIn(cluster: Cluster): Kind[] {
   const custom = [...(INGRESS.isOn(cluster) ? INGRESS_KINDS : []), ...(hasGatewayApi(cluster) ? GATEWAY_KINDS : [])];

@@ -1,16 +1,14 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { canonicalJson } from '../../../gke/digest.ts';
+import { annotationOf } from '../../../gke/objects.ts';
 import { ignoreStatus, type KubernetesApi } from '../../../kube/api.ts';
-import { groupPath } from '../../../kube/resources.ts';
-import { annotationOf, type Custom, type Kind, KINDS, nameOf, namespaceOf } from '../../../traffic/inventory.ts';
+import { setFinalizer } from '../../../kube/finalizers.ts';
+import { objectPath, resource, type Resource } from '../../../kube/resources.ts';
+import { KINDS, type Custom, type Kind } from '../../../traffic/inventory.ts';
 import { LOCAL_URLS, localUrlsName, localUrlsOf, TERRAFORM_LOCAL_URLS } from '../services/local-urls.ts';
 
-export function collectionPath(kind: Kind, namespace: string): string {
-  return `${groupPath(KINDS[kind].apiVersion)}/namespaces/${namespace}/${KINDS[kind].plural}`;
-}
-
-export function objectPath(kind: Kind, object: KubernetesObject): string {
-  return `${collectionPath(kind, namespaceOf(object))}/${nameOf(object)}`;
+export function resourceOf(kind: Kind): Resource {
+  return resource(KINDS[kind].apiVersion, KINDS[kind].plural);
 }
 
 /** An object from a list does not say its API version, which an event about it needs. */
@@ -31,24 +29,21 @@ export class Writer {
     const changes = Object.entries(wanted).filter(([name, value]) => annotationOf(object, name) !== value);
     const annotations = Object.fromEntries(changes.map(([name, value]) => [name, value ?? null]));
     if (changes.length > 0)
-      await this.#patch(objectPath(kind, object), { metadata: { uid: object.metadata?.uid, annotations } });
+      await this.#patch(objectPath(resourceOf(kind), object), { metadata: { uid: object.metadata?.uid, annotations } });
   }
 
   async localUrls(kind: Kind, object: KubernetesObject, urls: Record<number, string> = {}): Promise<void> {
     const text = Object.keys(urls).length > 0 ? JSON.stringify(urls) : undefined;
     if (localUrlsOf(object) === text) return;
     // The cache drops managedFields, which tell whether it is Terraform's.
-    const whole = await this.#kube.get<KubernetesObject>(objectPath(kind, object)).catch(ignoreStatus(404));
+    const whole = await this.#kube.get<KubernetesObject>(objectPath(resourceOf(kind), object)).catch(ignoreStatus(404));
     if (!whole) return;
     const name = localUrlsName(whole);
     await this.annotate(kind, whole, { [LOCAL_URLS]: undefined, [TERRAFORM_LOCAL_URLS]: undefined, [name]: text });
   }
 
-  async finalizer(kind: Kind, object: KubernetesObject, name: string, wanted: boolean): Promise<void> {
-    const { finalizers: present = [], resourceVersion } = object.metadata ?? {};
-    if (present.includes(name) === wanted) return;
-    const finalizers = wanted ? [...present, name] : present.filter((each) => each !== name);
-    await this.#patch(objectPath(kind, object), { metadata: { resourceVersion, finalizers } });
+  finalizer(kind: Kind, object: KubernetesObject, name: string, wanted: boolean): Promise<void> {
+    return setFinalizer(this.#kube, resourceOf(kind), object, name, wanted);
   }
 
   /** Sets these fields of the status. Undefined removes one. */
@@ -59,7 +54,7 @@ export class Writer {
     );
     if (changes.length === 0) return;
     const status = Object.fromEntries(changes.map(([name, value]) => [name, value ?? null]));
-    await this.#patch(`${objectPath(kind, object)}/status`, {
+    await this.#patch(`${objectPath(resourceOf(kind), object)}/status`, {
       metadata: { resourceVersion: object.metadata?.resourceVersion },
       status,
     });

@@ -1,24 +1,20 @@
 import type { V1Service } from '@kubernetes/client-node';
 import type { AddonContext } from '../../../clusters/addons/addon.ts';
 import { regionOf } from '../../../gke/names.ts';
+import { namespacedName } from '../../../gke/objects.ts';
 import { ignoreStatus } from '../../../kube/api.ts';
 import { EventRecorder } from '../../../kube/events.ts';
-import { SERVICES } from '../../../kube/resources.ts';
+import { objectPath, SERVICES } from '../../../kube/resources.ts';
 import { reconcileEach } from '../../../timing/each.ts';
 import type { Balancers, ComputeResources } from '../../../traffic/model.ts';
 import { describeService, ownerOf, wantsLoadBalancer } from './describe.ts';
 import { LOCAL_URLS, localUrlsName, localUrlsOf, schemeOf, TERRAFORM_LOCAL_URLS } from './local-urls.ts';
-
-function pathOf({ metadata }: V1Service): string {
-  return `/api/v1/namespaces/${metadata?.namespace}/services/${metadata?.name}`;
-}
 
 class ServiceController {
   readonly #context: AddonContext;
   readonly #balancers: Balancers;
   readonly #compute: () => ComputeResources;
   readonly #events: EventRecorder;
-  #reported = '';
 
   constructor(context: AddonContext, balancers: Balancers, compute: () => ComputeResources) {
     this.#context = context;
@@ -31,7 +27,7 @@ class ServiceController {
     const services = this.#context.objects(SERVICES);
     const wanted = services.filter(wantsLoadBalancer);
     const former = services.filter((service) => service.spec?.type !== 'LoadBalancer' && localUrlsOf(service));
-    this.#report(wanted);
+    this.#context.report('localUrls', Object.fromEntries(wanted.map((it) => [namespacedName(it), this.#urls(it)])));
     const uids = new Set(wanted.map(({ metadata }) => metadata?.uid));
     const gone = this.#balancers.owners().filter(({ kind, uid }) => kind === 'Service' && !uids.has(uid));
     await reconcileEach(gone, (owner) => this.#balancers.remove(owner));
@@ -55,13 +51,6 @@ class ServiceController {
     return Object.fromEntries(urls);
   }
 
-  #report(services: V1Service[]): void {
-    const entries = services.map((it) => [`${it.metadata?.namespace}/${it.metadata?.name}`, this.#urls(it)] as const);
-    if (JSON.stringify(entries) === this.#reported) return;
-    this.#reported = JSON.stringify(entries);
-    this.#context.report('localUrls', Object.fromEntries(entries));
-  }
-
   async #show(service: V1Service): Promise<void> {
     const { address: ip, error } = this.#balancers.state(ownerOf(service)) ?? {};
     if (error) {
@@ -74,7 +63,7 @@ class ServiceController {
     if (service.status?.loadBalancer?.ingress?.[0]?.ip === ip) return;
     // As on GKE, each node takes its own pods' traffic for the address straight to the Service's pods.
     const status = { loadBalancer: { ingress: [{ ip, ipMode: 'VIP' }] } };
-    await this.#context.kube.patch(`${pathOf(service)}/status`, { status }).catch(ignoreStatus(404));
+    await this.#context.kube.patch(`${objectPath(SERVICES, service)}/status`, { status }).catch(ignoreStatus(404));
     const where = Object.entries(urls).map(([port, url]) => `; port ${port} answers at ${url}`);
     const message = `Ensured load balancer${where.join('')}`;
     this.#events.record('Service', service, { type: 'Normal', reason: 'EnsuredLoadBalancer', message });
@@ -82,10 +71,12 @@ class ServiceController {
 
   async #annotate(service: V1Service, urls: string | null): Promise<void> {
     // The cache drops managedFields.
-    const whole = await this.#context.kube.get<V1Service>(pathOf(service)).catch(ignoreStatus(404));
+    const whole = await this.#context.kube.get<V1Service>(objectPath(SERVICES, service)).catch(ignoreStatus(404));
     if (!whole) return;
     const annotations = { [LOCAL_URLS]: null, [TERRAFORM_LOCAL_URLS]: null, [localUrlsName(whole)]: urls };
-    await this.#context.kube.patch(pathOf(service), { metadata: { annotations } }).catch(ignoreStatus(404));
+    await this.#context.kube
+      .patch(objectPath(SERVICES, service), { metadata: { annotations } })
+      .catch(ignoreStatus(404));
   }
 }
 

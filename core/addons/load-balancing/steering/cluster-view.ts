@@ -1,6 +1,8 @@
 import { isIPv4 } from 'node:net';
 import type { V1EndpointSlice, V1Node, V1Pod, V1Service } from '@kubernetes/client-node';
 import { parseCidr } from '../../../gke/cidr.ts';
+import { byNamespacedName, internalIpOf, slicesByService } from '../../../gke/objects.ts';
+import { selectsPod } from '../../../gke/selectors.ts';
 import type { ServicePort } from '../../../traffic/model.ts';
 import type { Server } from '../haproxy/setting.ts';
 
@@ -27,11 +29,8 @@ export class ClusterView {
 
   constructor(objects: Objects) {
     this.#objects = objects;
-    this.#slices = Map.groupBy(
-      objects.slices,
-      ({ metadata }) => `${metadata?.namespace}/${metadata?.labels?.['kubernetes.io/service-name']}`,
-    );
-    this.#services = new Map(objects.services.map((it) => [`${it.metadata?.namespace}/${it.metadata?.name}`, it]));
+    this.#slices = slicesByService(objects.slices);
+    this.#services = byNamespacedName(objects.services);
   }
 
   /** In the order of their names. */
@@ -51,18 +50,16 @@ export class ClusterView {
     return [...byAddress.values()].sort((a, b) => a.pod.localeCompare(b.pod));
   }
 
-  selects({ namespace, service }: ServicePort, { metadata }: V1Pod): boolean {
-    const selector = Object.entries(this.#services.get(`${namespace}/${service}`)?.spec?.selector ?? {});
-    if (metadata?.namespace !== namespace || selector.length === 0) return false;
-    return selector.every(([key, value]) => metadata.labels?.[key] === value);
+  selects({ namespace, service }: ServicePort, pod: V1Pod): boolean {
+    return selectsPod(this.#services.get(`${namespace}/${service}`) ?? {}, pod);
   }
 
   /** Each node's pod range, with the node's address. */
   podRanges(): { range: string; via: string }[] {
-    const ranges = this.#objects.nodes.flatMap(({ metadata, spec, status }) => {
-      const via = status?.addresses?.find(({ type }) => type === 'InternalIP')?.address ?? '';
-      const range = parseCidr(spec?.podCIDR)?.text;
-      return range && isIPv4(via) && !metadata?.labels?.['drydock/simulated'] ? [{ range, via }] : [];
+    const ranges = this.#objects.nodes.flatMap((node) => {
+      const via = internalIpOf(node) ?? '';
+      const range = parseCidr(node.spec?.podCIDR)?.text;
+      return range && isIPv4(via) ? [{ range, via }] : [];
     });
     return ranges.sort((a, b) => a.range.localeCompare(b.range));
   }

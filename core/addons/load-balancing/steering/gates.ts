@@ -3,7 +3,7 @@ import { ignoreStatus, type KubernetesApi } from '../../../kube/api.ts';
 import { podPath } from '../../../kube/objects.ts';
 import { timestamp, type Clock } from '../../../timing/clock.ts';
 import type { Backend } from '../../../traffic/model.ts';
-import { READINESS_GATE } from '../readiness-gate.ts';
+import { READINESS_GATE } from '../../../traffic/neg-names.ts';
 
 /** After this long GKE opens the gate, whatever the health check says. */
 const PATIENCE_MS = 10 * 60_000;

@@ -1,4 +1,4 @@
-import type { Clock } from '../../../timing/clock.ts';
+import { elapse, type Clock } from '../../../timing/clock.ts';
 import type { CheckFailure, Endpoint, HealthCheck } from '../../../traffic/model.ts';
 
 /** An endpoint that takes no traffic is asked more often than GKE would, so that the verdict comes in seconds. */
@@ -56,7 +56,7 @@ export class HealthWatch {
       const intervalMs = check.intervalSec * 1000;
       const eagerMs = count < EAGER.probes || passes > 0 ? EAGER.firstMs : EAGER.laterMs;
       const waitMs = this.verdict.health === 'healthy' && this.hasAnswered ? intervalMs : Math.min(eagerMs, intervalMs);
-      await new Promise<void>((resolve) => clock.after(waitMs, resolve));
+      await elapse(clock, waitMs);
     }
   }
 

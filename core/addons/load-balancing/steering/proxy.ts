@@ -1,5 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { ComponentPlace } from '../../../clusters/addons/addon.ts';
+import { isFinished } from '../../../gke/objects.ts';
 import type { Clock } from '../../../timing/clock.ts';
 import { Listeners, waitUntil } from '../../../timing/listeners.ts';
 import type { Backend, BalancerState, Endpoint, ServicePort } from '../../../traffic/model.ts';
@@ -145,7 +146,7 @@ export class SteeredProxy {
   async reachesPods(view: ClusterView, pods: V1Pod[]): Promise<boolean> {
     const { balancer } = this.#description;
     if (!this.#isCurrent) return false;
-    const placed = pods.filter(({ spec, status }) => spec?.nodeName && !/Succeeded|Failed/.test(status?.phase ?? ''));
+    const placed = pods.filter((pod) => pod.spec?.nodeName && !isFinished(pod));
     const hasPods = (target: ServicePort): boolean => placed.some((pod) => view.selects(target, pod));
     if (balancer.type === 'application') {
       const answers = (id: string, endpoint: Endpoint): boolean =>

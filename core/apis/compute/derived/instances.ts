@@ -1,6 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { isAutopilot } from '../../../gke/cluster-features.ts';
 import { describeNode, instanceGroupName } from '../../../gke/node-identity.ts';
+import { internalIpOf } from '../../../gke/objects.ts';
 import { NODES } from '../../../kube/resources.ts';
 import type { ClusterRecord, NodePhase, NodeRecord } from '../../../store/records.ts';
 import { waitAtMost } from '../../../timing/waiting.ts';
@@ -34,7 +35,7 @@ function instanceOf(
   const zonePath = `projects/${key.project}/zones/${zone}`;
   const group = instanceGroupName({ clusterId: id, key, autopilot: false, pool, zone });
   const { network = '', subnetwork = '' } = cluster.networkConfig ?? {};
-  const networkIP = node?.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+  const networkIP = node && internalIpOf(node);
   const metadata = {
     'cluster-name': key.name,
     'cluster-location': key.location,

@@ -2,7 +2,7 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { valueAt } from '../../../gke/json.ts';
 import type { RestoreConfig } from '../../../protocol/backups.ts';
-import { hasLabels } from '../../../scheduling/selectors.ts';
+import { hasLabels } from '../../../gke/selectors.ts';
 import type { Orders } from '../rules/restore.ts';
 import { kindKey, type GroupKind } from '../rules/scope.ts';
 import { kindOf, ofKind, shortName, VOLUME } from './objects.ts';

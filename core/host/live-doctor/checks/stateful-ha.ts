@@ -1,11 +1,12 @@
 import type { V1StatefulSet } from '@kubernetes/client-node';
 import {
-  applicationPath,
+  APPLICATIONS,
   GROUP,
   KIND,
   REGIONAL_CLASS,
   type Application,
 } from '../../../addons/stateful-ha/applications.ts';
+import { objectPath } from '../../../kube/resources.ts';
 import { eventually, type CheckDefinition } from '../check.ts';
 import { apply, AUTOPILOT, read } from '../clusters.ts';
 import { scriptPod } from '../pods.ts';
@@ -40,7 +41,11 @@ export const statefulHa: CheckDefinition = {
     };
     await apply(context, AUTOPILOT, application, set);
     await eventually(context, async () => {
-      const { status } = await read<Application>(context, AUTOPILOT, applicationPath('default', NAME));
+      const { status } = await read<Application>(
+        context,
+        AUTOPILOT,
+        objectPath(APPLICATIONS, { metadata: { namespace: 'default', name: NAME } }),
+      );
       const [condition] = status?.conditions ?? [];
       if (condition?.status !== 'True') throw new Error(condition?.message ?? 'The application has no condition yet.');
     });

@@ -1,4 +1,3 @@
-import { randomInt } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import type Docker from 'dockerode';
 import type { ComponentPlace, ComponentRoutes, ComponentSpec } from '../../components.ts';
@@ -8,16 +7,11 @@ import { listContainers, removeContainer } from '../engine/inventory.ts';
 import type { Session } from '../engine/link.ts';
 import { execute } from '../engine/output.ts';
 import { clusterPrefix, LABELS } from '../labels.ts';
+import { freePort, isPortFree, PORT_TAKEN, PORTS } from '../ports.ts';
 import { planComponent } from '../specs/component.ts';
 import { COMPONENT_ROUTES_SCRIPT } from '../specs/node-network.ts';
 import { engineContextOf, findCurrent, replace, type Job } from './containers.ts';
-import { PORT_TAKEN } from './control-plane.ts';
 import { findNetwork } from './network.ts';
-import { isPortFree } from './placement.ts';
-
-/** Below the control planes' ports, and so below every system's range for outgoing connections. */
-const PORTS = { first: 17_000, count: 4000 };
-const PORT_ATTEMPTS = 200;
 
 function placeOf({ Labels }: Docker.ContainerInfo): ComponentPlace {
   return JSON.parse(Labels[LABELS.place] ?? '') as ComponentPlace;
@@ -40,14 +34,6 @@ export async function freeAddress(
   return address;
 }
 
-async function freePort(taken: Set<number>): Promise<number> {
-  for (let attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
-    const port = PORTS.first + randomInt(PORTS.count);
-    if (!taken.has(port) && (await isPortFree(port))) return port;
-  }
-  throw new Error(`No port from ${PORTS.first} to ${PORTS.first + PORTS.count - 1} is free on 127.0.0.1.`);
-}
-
 /** `refused` are the ports that the engine could not publish, though they seemed free. */
 async function choosePlace(job: Job, spec: ComponentSpec, refused: number[]): Promise<ComponentPlace> {
   const all = await listContainers(job.session, { role: 'component' });
@@ -66,7 +52,7 @@ async function choosePlace(job: Job, spec: ComponentSpec, refused: number[]): Pr
     const wish = spec.preferred.localPorts?.[port] ?? had?.localPorts[port];
     const taken = [...refused, ...Object.values(localPorts)];
     const isGranted = wish !== undefined && !taken.includes(wish) && (await isAvailable(wish));
-    localPorts[port] = isGranted ? wish : await freePort(new Set([...taken, ...reserved]));
+    localPorts[port] = isGranted ? wish : await freePort(PORTS.components, [...taken, ...reserved]);
   }
   return { address, localPorts };
 }

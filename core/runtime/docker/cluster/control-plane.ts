@@ -11,6 +11,7 @@ import { assertAddonsObtainable } from '../images/archives.ts';
 import type { KubernetesApi } from '../../../kube/api.ts';
 import { withApi } from '../../connect.ts';
 import { endingWith } from '../../runtime.ts';
+import { PORT_TAKEN } from '../ports.ts';
 import {
   authorityFiles,
   planControlPlane,
@@ -28,9 +29,6 @@ import { bootstrap } from './bootstrap.ts';
 const SUBJECT = 'The control plane';
 const SERVER_CA = `${SERVER_DIR}/tls/server-ca.crt`;
 const ROTATION_DIR = '/etc/drydock/rotation';
-
-/** As Docker, Docker Desktop and Podman say it. */
-export const PORT_TAKEN = /port is already allocated|ports are not available|bind.*address already in use/i;
 
 /** Work on a control plane that is under way. */
 export interface ControlPlaneWork {

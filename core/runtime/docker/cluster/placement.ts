@@ -1,5 +1,4 @@
 import { randomInt } from 'node:crypto';
-import { createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { freeRange, overlaps, parseCidr, rangeAround } from '../../../gke/cidr.ts';
 import { GkeError } from '../../../gke/errors.ts';
@@ -8,10 +7,8 @@ import { podRangeOf } from '../../../gke/pod-ranges.ts';
 import type { Placement } from '../../runtime.ts';
 import { publishedPort } from '../addresses.ts';
 import type { Session } from '../engine/link.ts';
+import { freePort, PORTS } from '../ports.ts';
 
-/** Below every system's range for outgoing connections, which would take the port while its cluster is stopped. */
-const PORTS = { first: 21_000, count: 8000 };
-const PORT_ATTEMPTS = 200;
 /** For a cluster whose own ranges cover the setting subnetPool. Each is a corner that engines and home routers leave alone. */
 const OTHER_POOLS = ['172.28.0.0/16', '10.228.0.0/16', '198.18.0.0/16', '100.108.0.0/16'];
 
@@ -48,28 +45,13 @@ export function noSubnetLeft(pool: string): { problem: string; fix: string } {
   };
 }
 
-export function isPortFree(port: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const server = createServer().on('error', () => resolve(false));
-    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
-  });
-}
-
-async function freePort(taken: number[]): Promise<number> {
-  for (let attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
-    const port = PORTS.first + randomInt(PORTS.count);
-    if (!taken.includes(port) && (await isPortFree(port))) return port;
-  }
-  throw new Error(`No port from ${PORTS.first} to ${PORTS.first + PORTS.count - 1} is free on 127.0.0.1.`);
-}
-
 export async function place(
   session: Session,
   cluster: Cluster,
   taken: Placement[],
   keep?: Placement,
 ): Promise<Placement> {
-  const endpoint = `127.0.0.1:${await freePort([...taken, ...(keep ? [keep] : [])].map(publishedPort))}`;
+  const endpoint = `127.0.0.1:${await freePort(PORTS.controlPlanes, [...taken, ...(keep ? [keep] : [])].map(publishedPort))}`;
   if (keep?.subnet) return { ...keep, endpoint };
   const pool = session.settings().subnetPool;
   const { clusterIpv4Cidr: pods = '', servicesIpv4Cidr: services = '', nodePools = [] } = cluster;

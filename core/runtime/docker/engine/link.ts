@@ -3,6 +3,7 @@ import { messageOf } from '../../../gke/errors.ts';
 import type { EngineStatus, ImageProgress } from '../../../protocol/engine.ts';
 import type { Settings } from '../../../protocol/settings.ts';
 import { Listeners } from '../../../timing/listeners.ts';
+import { Turns } from '../../../timing/turns.ts';
 import { EngineUnreachableError } from '../../errors.ts';
 import type { RegistrySource } from '../../registry.ts';
 import { answers, dial, type Connection } from './dial.ts';
@@ -30,6 +31,8 @@ export interface Session extends Connection {
   ended: AbortSignal;
   /** Runs the task, or joins the run that is under way for the same key. */
   once<T>(key: string, task: () => Promise<T>): Promise<T>;
+  /** For a task that cannot join one that is under way, which may have read what is now old. */
+  turns: Turns;
 }
 
 type Owner = Pick<Session, 'installationId' | 'settings' | 'registry'>;
@@ -129,6 +132,7 @@ export class EngineLink {
           mirrored: new Map(),
           ended: end.signal,
           once: sharedRuns(),
+          turns: new Turns(),
         };
         this.#held = { session, setting, end };
         return session;

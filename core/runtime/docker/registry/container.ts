@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto';
 import type Docker from 'dockerode';
 import { poll } from '../../../timing/waiting.ts';
 import type { RegistrySource } from '../../registry.ts';
-import { isPortFree } from '../cluster/placement.ts';
 import { writeFiles } from '../engine/archive.ts';
 import { reasonOf, tolerate } from '../engine/failures.ts';
 import { withContainer } from '../engine/helper.ts';
@@ -13,15 +12,13 @@ import { readLog } from '../engine/output.ts';
 import { AGENT_IMAGE, REGISTRY_PROGRAM } from '../image-names.ts';
 import { ensureImage } from '../images/pull.ts';
 import { assertOurs, installationPrefix, LABELS, labelsOf } from '../labels.ts';
+import { isPortFree, PORT_TAKEN, PORTS } from '../ports.ts';
 import { digestOf, mountsOf, type VolumePlan } from '../specs/plan.ts';
 import { callGate, type GateAccess } from './client.ts';
 import { GATE_DIR, GATE_PORT, type GateConfig } from './contract.ts';
 
-/** Below the ports of load balancers and control planes, and so below every system's range for outgoing connections. */
-const PORTS = { first: 15_000, count: 2000 };
 const PORT_ATTEMPTS = 50;
 const PORT_LABEL = 'drydock.port';
-const PORT_TAKEN = /port is already allocated|address already in use|ports are not available/i;
 const START_TIMEOUT_MS = 120_000;
 const [SCRIPT, CONFIG] = [`${GATE_DIR}/gate.cjs`, `${GATE_DIR}/gate.json`];
 
@@ -58,8 +55,9 @@ async function inspect(session: Session): Promise<Docker.ContainerInspectInfo | 
 
 /** The port is in image names and logins, so each start comes to the same one unless it is taken. */
 function portsFor({ installationId }: Session, found: Docker.ContainerInspectInfo | undefined): number[] {
+  const { first, count } = PORTS.registry;
   const start = createHash('sha256').update(installationId).digest().readUInt16BE();
-  const ports = Array.from({ length: PORT_ATTEMPTS }, (_, step) => PORTS.first + ((start + step) % PORTS.count));
+  const ports = Array.from({ length: PORT_ATTEMPTS }, (_, step) => first + ((start + step) % count));
   return found ? [Number(found.Config.Labels[PORT_LABEL]), ...ports] : ports;
 }
 
@@ -143,7 +141,8 @@ async function replace(session: Session, makings: Makings, old?: Docker.Containe
       await removeContainer(session, container.id);
     }
   }
-  throw new Error(`The registry found no free port from ${PORTS.first} to ${PORTS.first + PORTS.count - 1}.`);
+  const { first, count } = PORTS.registry;
+  throw new Error(`The registry found no free port from ${first} to ${first + count - 1}.`);
 }
 
 /** Resolves once it answers. Two of these must not run at once. */

@@ -18,7 +18,7 @@ import { removeArchived } from './archived.ts';
 import { callGate, type GateAccess } from './client.ts';
 import { sourceOf } from './container.ts';
 import { LOADING_TAG, passwordOf, storedName, USERS } from './contract.ts';
-import { forgetOnNodes, inTurn, openRegistry, serveNodes } from './nodes.ts';
+import { forgetOnNodes, openRegistry, serveNodes } from './nodes.ts';
 import { uploadArchive } from './upload.ts';
 
 const IMAGE_ID = /^(sha256:[a-f\d]{12,64}|[a-f\d]{12}|[a-f\d]{64})$/;
@@ -156,7 +156,7 @@ async function publish(session: Session, names: ImageName[]): Promise<LoadedImag
 }
 
 export function loadImages(session: Session, images: string[], files: string[]): Promise<LoadedImage[]> {
-  return inTurn(session, 'own images', async () => {
+  return session.turns.take('own images', async () => {
     const sources = (await Promise.all(images.map((image) => sourcesOf(session, image)))).flat();
     await removeAbandonedHelpers(session);
     const sent: ImageName[] = [];

@@ -22,7 +22,7 @@ import { askGate } from './client.ts';
 import { hasRegistry, registryAddress } from './container.ts';
 import { LOADING_TAG, passwordOf, USERS, type GateRemoval } from './contract.ts';
 import { HOSTS_DIR } from './node-scripts.ts';
-import { forgetOnNodes, inTurn, serveNodes } from './nodes.ts';
+import { forgetOnNodes, serveNodes } from './nodes.ts';
 
 export async function listImages(session: Session): Promise<RegistryImage[]> {
   if (!(await hasRegistry(session))) return [];
@@ -89,7 +89,7 @@ async function removeIfUnneeded(session: Session): Promise<void> {
 }
 
 export function removeImages(session: Session, wanted: Removal): Promise<Removed> {
-  return inTurn(session, 'own images', async () => {
+  return session.turns.take('own images', async () => {
     const allArchived = await listArchived(session);
     const removal = await checked(
       session,
@@ -108,7 +108,7 @@ export function removeImages(session: Session, wanted: Removal): Promise<Removed
     }
     const removed = [...new Set([...names, ...result.removed])];
     await forgetOnNodes(session, [...removed, ...result.digests]);
-    if ('all' in removal) await inTurn(session, 'registry', () => removeIfUnneeded(session));
+    if ('all' in removal) await session.turns.take('registry', () => removeIfUnneeded(session));
     const freedBytes = archived.reduce((sum, { bytes }) => sum + bytes, result.freedBytes);
     return { removed: removed.map(familiarName), freedBytes };
   });

@@ -31,19 +31,9 @@ interface Node {
   cluster: string;
 }
 
-/** Runs the task once no other with that key is under way. A run that has begun may have read what is now old. */
-export async function inTurn<T>(session: Session, key: string, task: () => Promise<T>): Promise<T> {
-  for (;;) {
-    let own: Promise<T> | undefined;
-    const run = session.once(key, () => (own = task()));
-    if (own) return run;
-    await succeeds(run);
-  }
-}
-
 /** Starts the registry if need be, and tells it who may pull what. */
 export function openRegistry(session: Session): Promise<OpenRegistry> {
-  return inTurn(session, 'registry', async () => {
+  return session.turns.take('registry', async () => {
     const running = await ensureRegistry(session);
     return { ...running, hosts: await askGate<string[]>(running, 'PUT', '/rules', await sourceOf(session).rules()) };
   });
@@ -105,7 +95,7 @@ async function tellNode(session: Session, registry: OpenRegistry, node: Node): P
 }
 
 function tellInTurn(session: Session, registry: OpenRegistry, node: Node): Promise<void> {
-  return inTurn(session, `mirrors of ${node.name}`, () => tellNode(session, registry, node));
+  return session.turns.take(`mirrors of ${node.name}`, () => tellNode(session, registry, node));
 }
 
 async function nodesOf(session: Session): Promise<(Node & { runs: boolean })[]> {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { buffer, json } from 'node:stream/consumers';
 import { sameSecret } from '../../../../identity/same-secret.ts';
 import { parseImageName, type Removal } from '../../../../protocol/registry.ts';
-import { succeeds } from '../../../../timing/waiting.ts';
+import { Turns } from '../../../../timing/turns.ts';
 import type { RepositoryRule } from '../../../registry.ts';
 import { LOADING_TAG, nodePath, passwordOf, storedName, USERS } from '../contract.ts';
 import type { GateConfig, GateRemoval } from '../contract.ts';
@@ -42,7 +42,7 @@ export class Gate {
   readonly #rulesFile: string;
   #rules: RepositoryRule[];
   /** Manifests are stored and garbage is collected one at a time, so that no image loses a layer. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(config: GateConfig, distribution: Distribution) {
     this.#config = config;
@@ -83,12 +83,6 @@ export class Gate {
     return this.#rules.find(({ uri }) => `${stored}/`.startsWith(`${uri}/`));
   }
 
-  #inTurn<T>(task: () => Promise<T>): Promise<T> {
-    const done = this.#turn.then(task);
-    this.#turn = succeeds(done);
-    return done;
-  }
-
   /** On a 404, containerd goes on to the image's own registry. */
   #pull(incoming: IncomingMessage, outgoing: ServerResponse, url: URL): Promise<void> {
     const { key, address } = this.#config;
@@ -124,7 +118,7 @@ export class Gate {
     }
     if (!reference) return relay();
     const manifest = await buffer(incoming);
-    return this.#inTurn(() => {
+    return this.#turns.take('storage', () => {
       const held = rule?.immutableTags && this.#storage.digestOf(stored, reference);
       if (held && held !== `sha256:${createHash('sha256').update(manifest).digest('hex')}`) {
         const message = `cannot update tag ${reference}. The repository has enabled tag immutability`;
@@ -146,7 +140,7 @@ export class Gate {
   }
 
   #remove(removal: Removal): Promise<GateRemoval> {
-    return this.#inTurn(async () => {
+    return this.#turns.take('storage', async () => {
       const before = this.#storage.bytes();
       const unlinked = this.#storage.unlink(removal);
       // It fails on a registry that has never held anything.

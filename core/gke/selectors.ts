@@ -2,8 +2,11 @@ import type {
   V1LabelSelector,
   V1NodeSelectorRequirement,
   V1NodeSelectorTerm,
+  V1Pod,
+  V1Service,
   V1Toleration,
 } from '@kubernetes/client-node';
+import { namespaceOf } from './objects.ts';
 
 export type Labels = Record<string, string>;
 
@@ -89,4 +92,11 @@ export function untoleratedTaint(taints: NodeTaint[], tolerations: V1Toleration[
   return taints.find(
     (taint) => taint.effect !== 'PreferNoSchedule' && !tolerations.some((toleration) => tolerates(toleration, taint)),
   );
+}
+
+/** A Service without a selector selects no pod. */
+export function selectsPod(service: V1Service, pod: V1Pod): boolean {
+  const selector = service.spec?.selector ?? {};
+  if (namespaceOf(pod) !== namespaceOf(service) || Object.keys(selector).length === 0) return false;
+  return hasLabels(pod.metadata?.labels ?? {}, selector);
 }
