@@ -3,6 +3,7 @@ import { Code, createClient } from '@connectrpc/connect';
 import { createGrpcTransport, Http2SessionManager } from '@connectrpc/connect-node';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { nextBackupAt } from '../../core/apis/gke-backup/schedule.ts';
+import { systemTest } from '../../core/apis/gke-backup/work/system.ts';
 import { BackupPlanSchema } from '../../core/gke/generated/google/cloud/gkebackup/v1/backup_plan_pb.ts';
 import { BackupForGKE } from '../../core/gke/generated/google/cloud/gkebackup/v1/gkebackup_pb.ts';
 import { Operations } from '../../core/gke/generated/google/longrunning/operations_pb.ts';
@@ -39,6 +40,29 @@ test("a cluster's first plan turns its agent on, and backups need the agent", as
   const update = { desiredAddonsConfig: { gkeBackupAgentConfig: {} } };
   await emulator.change('PUT', emulator.path('agent'), { update });
   await expect(backups.backUp(plan)).rejects.toThrow('Please ensure Backup for GKE is enabled for cluster agent.');
+});
+
+test.for([
+  ['rbac.authorization.k8s.io', 'ClusterRole', 'drydock-demo', false],
+  ['rbac.authorization.k8s.io', 'ClusterRole', 'drydock:demo', false],
+  ['rbac.authorization.k8s.io', 'ClusterRole', 'system-upgrade', false],
+  ['rbac.authorization.k8s.io', 'ClusterRoleBinding', 'k3s-notes', false],
+  ['rbac.authorization.k8s.io', 'ClusterRole', 'system-node-critical', false],
+  ['apiextensions.k8s.io', 'CustomResourceDefinition', 'ships.drydock.example.com', false],
+  ['admissionregistration.k8s.io', 'ValidatingAdmissionPolicy', 'drydock-demo', false],
+  ['scheduling.k8s.io', 'PriorityClass', 'system-critical', false],
+  ['scheduling.k8s.io', 'PriorityClass', 'system-node-critical', true],
+  ['rbac.authorization.k8s.io', 'ClusterRole', 'system:coredns', true],
+  ['rbac.authorization.k8s.io', 'ClusterRoleBinding', 'drydock:developer', true],
+  ['rbac.authorization.k8s.io', 'ClusterRole', 'drydock:agent', true],
+  ['rbac.authorization.k8s.io', 'ClusterRole', 'drydock:pdcsi-node', true],
+  ['apiextensions.k8s.io', 'CustomResourceDefinition', 'drydockproxies.internal.drydock.local', true],
+  ['apiextensions.k8s.io', 'CustomResourceDefinition', 'addons.k3s.cattle.io', true],
+  ['admissionregistration.k8s.io', 'MutatingAdmissionPolicy', 'drydock-neg-annotation', true],
+])("in %s, whether the %s %s is the system's, and so left out of backups, is %s", ([group, kind, name, isSystem]) => {
+  const { context } = emulator.host.manager;
+  const cluster = context.store.clusters.list().find(({ key }) => key.name === 'c');
+  expect(systemTest(context, cluster)({ apiVersion: `${group}/v1`, kind, metadata: { name } })).toBe(isSystem);
 });
 
 describe('a backup plan', () => {

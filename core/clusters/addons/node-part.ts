@@ -17,6 +17,11 @@ function labelOf({ name }: NodePart): string {
   return `drydock.local/${name}`;
 }
 
+/** The name of its ClusterRole, and of that role's binding. */
+export function roleOf({ name }: Pick<NodePart, 'name'>): string {
+  return `drydock:${name}`;
+}
+
 function podSpec(addon: string, part: NodePart, { folder, image }: { folder: string; image: string }): V1PodSpec {
   const own = (part.hostPaths ?? []).map((path, index) => ({ name: `host-${index}`, path }));
   const container = {
@@ -48,7 +53,7 @@ function podSpec(addon: string, part: NodePart, { folder, image }: { folder: str
 
 function partObjects({ name, rights }: NodePart, spec: V1PodSpec): (KubernetesObject & Record<string, unknown>)[] {
   const metadata = { name, namespace: 'kube-system' };
-  const role = { name: `drydock:${name}` };
+  const role = { name: roleOf({ name }) };
   const labels = { 'k8s-app': name };
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata },

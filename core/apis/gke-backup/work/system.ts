@@ -1,5 +1,6 @@
 // Tells users' objects from those that Kubernetes and GKE keep in every cluster, which no backup carries to another.
 import type { KubernetesObject } from '@kubernetes/client-node';
+import { roleOf } from '../../../clusters/addons/node-part.ts';
 import { clusterSpec } from '../../../clusters/cluster-spec.ts';
 import { valueAt } from '../../../gke/json.ts';
 import { MANAGED_ADMISSION_SUFFIX } from '../../../gke/managed.ts';
@@ -31,7 +32,13 @@ const MARKS = [
   'drydock/definition',
 ];
 
-const NAMES = /^(system:|system-(node|cluster)-critical$|k3s-)|\bdrydock\b|\.(k3s|helm)\.cattle\.io$/;
+const RBAC = /^rbac\.authorization\.k8s\.io\/ClusterRole(Binding)?$/;
+/** Kubernetes reserves the prefix `system:`. */
+const ROLES = /^(system:|k3s-cloud-controller-manager|drydock:(developer|agent)$)/;
+const NAMES: Record<string, RegExp> = {
+  'scheduling.k8s.io/PriorityClass': /^system-(node|cluster)-critical$/,
+  'apiextensions.k8s.io/CustomResourceDefinition': /\.(k3s|helm)\.cattle\.io$/,
+};
 
 export function isPassing(kind: string): boolean {
   return PASSING_KINDS.has(kind);
@@ -49,13 +56,14 @@ export function systemTest(context: ApiContext, cluster: ClusterRecord): (object
   const installed = new Set(
     clusterSpec(context, cluster).objects.flatMap((all) => all.map(({ object }) => keyOf(object))),
   );
+  const partRoles = context.addons.flatMap(({ nodePart }) => (nodePart ? roleOf(nodePart) : []));
   return (object) => {
     const { name = '', namespace, labels, annotations } = object.metadata ?? {};
     if (kindOf(object) === 'Namespace' || kindOf(object) === 'PersistentVolume') return false;
     if (installed.has(keyOf(object))) return true;
     if (namespace) return isGivenToNamespace(object);
     return (
-      NAMES.test(name) ||
+      (RBAC.test(kindOf(object)) ? ROLES.test(name) || partRoles.includes(name) : NAMES[kindOf(object)]?.test(name)) ||
       name.endsWith(MANAGED_ADMISSION_SUFFIX) ||
       MARKS.some((mark) => labels?.[mark] ?? annotations?.[mark]) ||
       valueAt(object, 'spec.controllerName') === 'networking.gke.io/gateway'
