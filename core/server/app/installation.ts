@@ -31,17 +31,19 @@ export class Installation {
     this.#base = base;
     this.#feed = feed;
     feed.statusChanges.add(
-      () => void this.#announce().catch((error: unknown) => base.log(messageOf(error))),
+      () => void this.#announce().catch((error: unknown) => base.signal.aborted || base.log(messageOf(error))),
       base.signal,
     );
   }
 
   async status(): Promise<AppStatus> {
-    const { monitor, version, dataDir } = this.#base;
+    const { monitor, version, dataDir, signal } = this.#base;
     const { runtime, status: engine } = monitor;
     const nodeBudget = budgetOf(this.#base, runtime);
     // The engine may have gone since it was last seen.
     const images = engine.reachable ? await monitor.engine.images.list(DEFAULT_MINORS).catch(() => []) : [];
+    // The store may have been closed meanwhile.
+    signal.throwIfAborted();
     return {
       version,
       endpoint: this.endpoint,
