@@ -48,6 +48,11 @@ export const VOLUME_SNAPSHOTS = resource<VolumeSnapshot>(SNAPSHOT_API, 'volumesn
 export const SNAPSHOT_CLASSES = resource<SnapshotClass>(SNAPSHOT_API, 'volumesnapshotclasses');
 export const SNAPSHOT_CONTENTS = resource<SnapshotContent>(SNAPSHOT_API, 'volumesnapshotcontents');
 
+/** Of the Compute Engine snapshot that the content stands for, or will once it is taken. */
+export function snapshotPathOf({ spec }: SnapshotContent, project: string): string {
+  return spec.source?.snapshotHandle ?? `projects/${project}/global/snapshots/snapshot-${spec.volumeSnapshotRef?.uid}`;
+}
+
 export function named<T extends KubernetesObject>(
   all: T[],
   name: string | undefined,

@@ -10,7 +10,7 @@ import { shortHash } from '../gke/digest.ts';
 import { regionOf } from '../gke/names.ts';
 import { formatBytes, GIB, toUnits } from '../gke/quantity.ts';
 import { matchesTerms } from '../gke/selectors.ts';
-import { diskPath, parseDisk } from '../protocol/disks.ts';
+import { diskPath, DISKS_DIR, parseDisk } from '../protocol/disks.ts';
 import { allowedTopology, ZONE_LABEL } from '../scheduling/index.ts';
 import { resource } from './resources.ts';
 
@@ -46,9 +46,13 @@ export function volumeName(claim: V1PersistentVolumeClaim): string {
   return `pvc-${claim.metadata?.uid}`;
 }
 
+export function isProvisionedName(name: string): boolean {
+  return /^pvc-[\da-f-]{36}$/.test(name);
+}
+
 /** The driver of a volume that was provisioned. A `local` one that was written by hand is never taken for ours. */
 export function ownDriver({ metadata, spec }: V1PersistentVolume): string | undefined {
-  const made = spec?.local ? /^pvc-[\da-f-]{36}$/.test(metadata?.name ?? '') : spec?.csi?.driver === PERSISTENT_DISK;
+  const made = spec?.local ? isProvisionedName(metadata?.name ?? '') : spec?.csi?.driver === PERSISTENT_DISK;
   return made ? DRIVERS.get(metadata?.annotations?.[PROVISIONED_BY] ?? '') : undefined;
 }
 
@@ -155,4 +159,14 @@ export function diskVolume(binding: Binding, path: string, zones: string[], gib:
 /** A `local` volume, since the kubelet applies `fsGroup` to those and not to a `hostPath`. */
 export function shareVolume(binding: Binding, path: string): V1PersistentVolume {
   return volumeFor(binding, { key: DISK_ZONE, operator: 'Exists' }, { local: { path } });
+}
+
+/** A disk's volume as earlier versions made it, of the least size. */
+export function earlierVolume(name: string, zones: string[]): V1PersistentVolume {
+  const binding = { name, claim: {}, storageClass: { provisioner: PERSISTENT_DISK } };
+  return volumeFor(
+    binding,
+    { key: DISK_ZONE, operator: 'In', values: zones },
+    { local: { path: `${DISKS_DIR}/${name}` } },
+  );
 }

@@ -26,7 +26,7 @@ export function resetWarning(checkpoint?: string): string {
 
 // Between the app and the program that it runs in a helper container.
 
-export type CheckpointStep = 'save' | 'remove-pods' | 'restore' | 'release';
+export type CheckpointStep = 'save' | 'renew-leases' | 'remove-pods' | 'restore' | 'release';
 
 export const CHECKPOINT_PATHS = {
   script: '/checkpoint.cjs',

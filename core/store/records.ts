@@ -46,6 +46,8 @@ export interface ClusterState {
   hostFolders?: HostFolder[];
   /** Its nodes may hold rules that lead to other clusters' components. */
   hadVisitors?: true;
+  /** Each disk among its folders has a record. Earlier versions made none, and a reset changes the folders. */
+  hasStock?: true;
   /** The id of the checkpoint that is being saved. */
   saving?: string;
   /** A reset under way, to the checkpoint with this id or else to the cluster as created. */

@@ -13,7 +13,7 @@ test('a status that waits for the engine while Drydock closes is dropped without
     engine: { images: { list: () => images.promise } },
     clusters: new Map([['unknown', {}]]),
   };
-  const [log, feed] = [vi.fn(), { statusChanges: new Listeners(), publish: vi.fn() }];
+  const [log, feed] = [vi.fn<() => void>(), { statusChanges: new Listeners(), publish: vi.fn<() => void>() }];
   const installation = new Installation({ ...emulator.host.manager.context, monitor, log }, feed);
   const asked = installation.status();
   feed.statusChanges.emit();

@@ -4,11 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { replaceDisks } from '../../core/agent/checkpoint/disks.ts';
-import { bodyOf, identityOf } from '../../core/agent/checkpoint/objects.ts';
+import { renewLeases } from '../../core/agent/checkpoint/leases.ts';
+import { bodyOf, identityOf, withField } from '../../core/agent/checkpoint/objects.ts';
 import { planReset } from '../../core/agent/checkpoint/plan.ts';
 import { encode } from '../../core/agent/checkpoint/wire.ts';
 import { DiskData } from '../../core/clusters/disks/data.ts';
-import { DISKS, foreignFolders } from '../../core/clusters/disks/records.ts';
+import { DISKS, HOMES } from '../../core/clusters/disks/records.ts';
+import { foreignFolders, noteDisks, putBackDisks } from '../../core/clusters/disks/saved.ts';
 import { openStore } from '../../core/store/store.ts';
 import { folderOf } from '../../core/protocol/disks.ts';
 
@@ -135,4 +137,37 @@ test('a disk that was kept from another cluster stays, though its volume looks p
   );
   replaceDisks(folder, { revision: 1n, entries }, foreignFolders(store, 'c'));
   expect(readdirSync(folder)).toEqual([kept]);
+});
+
+test('a disk that was made anew under a saved name keeps its data and its record', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'drydock-disks-'));
+  const store = openStore(join(folder, 'records.db'));
+  onTestFinished(() => {
+    store.close();
+    rmSync(folder, { recursive: true });
+  });
+  const [path, checkpoint] = ['projects/p/zones/z/disks/data', { clusterId: 'c', id: 'first' }];
+  const make = (id) => {
+    store.resources.put(DISKS, path, { id, selfLink: path });
+    store.resources.put(HOMES, path, { path, id, clusterId: 'c', folder: folderOf(path), isLent: true, users: [] });
+  };
+  make('1');
+  noteDisks(store, checkpoint, []);
+  expect(foreignFolders(store, 'c', 'first').away).toEqual([]);
+  make('2');
+  expect(foreignFolders(store, 'c', 'first')).toEqual({ lent: [folderOf(path)], away: [folderOf(path)] });
+  putBackDisks(store, checkpoint);
+  expect([store.resources.get(DISKS, path).id, store.resources.get(HOMES, path).id]).toEqual(['2', '2']);
+});
+
+test("only a paused node's lease is renewed, and only its time changes", async () => {
+  const spec = (seconds) => encode([1, 'holder'], [2, 40n], [4, encode([1, seconds])]);
+  const leases = ['paused', 'down'].map((node) => stored(`leases/kube-node-lease/${node}`, { spec: spec(5n) }));
+  const writes = [];
+  const datastore = {
+    get: async (key) => leases.find((lease) => lease.key === key),
+    put: async (...write) => writes.push(write),
+  };
+  await renewLeases(datastore, ['unregistered', 'paused'], 65_500);
+  expect(writes).toEqual([[leases[0].key, withField(leases[0].value, 2, spec(65n)), 7n]]);
 });

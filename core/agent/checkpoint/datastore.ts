@@ -69,6 +69,10 @@ export class Datastore {
     return this.#call('Range', [1, '/registry/'], [2, '/registry0']);
   }
 
+  async get(key: string): Promise<Entry | undefined> {
+    return contentsOf(await this.#call('Range', [1, key])).entries[0];
+  }
+
   /** `revision` is a guess at the key's present one, and 0 when it is thought not to exist. */
   async put(key: string, value: Buffer, revision = 0n): Promise<void> {
     const read = encode([1, encode([1, key])]);
@@ -76,8 +80,7 @@ export class Datastore {
     const write = encode([2, encode([1, key], [2, value])]);
     const otherwise: Field[] = revision === 0n ? [] : [[3, read]];
     if (new Message(await this.#call('Txn', [1, unchanged], [2, write], ...otherwise)).integer(2)) return;
-    const [present] = contentsOf(await this.#call('Range', [1, key])).entries;
-    await this.put(key, value, present?.modRevision);
+    await this.put(key, value, (await this.get(key))?.modRevision);
   }
 
   async delete(key: string): Promise<void> {

@@ -1,12 +1,15 @@
 // The program that saves and restores a cluster's objects. It runs in a helper container, one step at a time.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import { messageOf } from '../../gke/errors.ts';
 import { CHECKPOINT_PATHS, type CheckpointStep, type ForeignFolders } from '../../protocol/checkpoints.ts';
+import { succeeds } from '../../timing/waiting.ts';
 import { contentsOf, Datastore, type Contents } from './datastore.ts';
 import { replaceDisks } from './disks.ts';
 import { hold, release } from './hold.ts';
+import { RENEW_EVERY_MS, renewLeases } from './leases.ts';
 import { withNoVolumesInUse } from './objects.ts';
 import { NODES, planReset, PODS } from './plan.ts';
 
@@ -14,7 +17,7 @@ const WRITES_AT_ONCE = 16;
 /** Other objects stand on these, so they come first and go last. */
 const FOUNDATIONS = /^\/registry\/(namespaces|minions|ipaddresses|apiextensions\.k8s\.io)\//;
 
-const [step, from, foreign] = process.argv.slice(2) as [CheckpointStep, 'checkpoint' | 'nothing', string];
+const [step, from, detail] = process.argv.slice(2) as [CheckpointStep, 'checkpoint' | 'nothing', string];
 const limit = pLimit(WRITES_AT_ONCE);
 
 function saved(): Contents {
@@ -31,6 +34,13 @@ const STEPS: Record<CheckpointStep, (datastore: Datastore) => Promise<unknown>> 
   async save(datastore) {
     writeFileSync(CHECKPOINT_PATHS.objects, gzipSync(await datastore.dump(), { level: 1 }), { mode: 0o600 });
   },
+  /** Until its container is removed, and so also while a killed Drydock leaves the nodes paused. */
+  async 'renew-leases'(datastore) {
+    for (;;) {
+      await succeeds(renewLeases(datastore, JSON.parse(detail) as string[], Date.now()));
+      await sleep(RENEW_EVERY_MS);
+    }
+  },
   async 'remove-pods'(datastore) {
     const checkpoint = saved();
     await hold(datastore);
@@ -42,7 +52,7 @@ const STEPS: Record<CheckpointStep, (datastore: Datastore) => Promise<unknown>> 
   async restore(datastore) {
     const current = contentsOf(await datastore.dump());
     const { deletions, writes } = planReset(saved(), current);
-    replaceDisks(CHECKPOINT_PATHS.disks, current, JSON.parse(foreign) as ForeignFolders);
+    replaceDisks(CHECKPOINT_PATHS.disks, current, JSON.parse(detail) as ForeignFolders);
     // Kubernetes would wait six minutes for the disks that a deleted Node last reported as mounted.
     const going = new Set(deletions.filter((key) => key.startsWith(NODES)));
     const nodes = current.entries.filter(({ key }) => going.has(key));

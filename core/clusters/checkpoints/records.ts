@@ -4,6 +4,7 @@ import type { CheckpointView } from '../../protocol/checkpoints.ts';
 import type { SavedData } from '../../runtime/checkpoints.ts';
 import type { NodeRecord, PoolRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
+import { dropSavedDisks } from '../disks/saved.ts';
 
 const CHECKPOINTS = 'checkpoints';
 const AS_CREATED = 'clusters-as-created';
@@ -50,6 +51,7 @@ export function putCheckpoint(store: Store, checkpoint: CheckpointRecord): void 
 }
 
 export function dropCheckpoint(store: Store, { clusterId, id }: CheckpointRecord): void {
+  dropSavedDisks(store, { clusterId, id });
   store.resources.delete(CHECKPOINTS, `${clusterId}/${id}`);
 }
 

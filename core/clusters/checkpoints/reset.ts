@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { V1Pod } from '@kubernetes/client-node';
 import { namespacedName } from '../../gke/objects.ts';
+import { Caches } from '../../kube/caches.ts';
 import { isReady } from '../../kube/objects.ts';
 import { PODS } from '../../kube/resources.ts';
 import { together, type Job } from '../../timing/together.ts';
-import { poll, waitAtMost } from '../../timing/waiting.ts';
-import { foreignFolders } from '../disks/records.ts';
+import { unlessAborted, waitAtMost } from '../../timing/waiting.ts';
+import { foreignFolders, putBackDisks } from '../disks/saved.ts';
 import { awaitAddons } from '../reconcile/after-start.ts';
 import { ensureControlPlane } from '../reconcile/cluster.ts';
 import type { Conclusion } from '../reconcile/index.ts';
@@ -18,7 +18,7 @@ const NAMED_PODS = 3;
 
 function setStep(run: Run, step: 'replacing' | 'replaced' | 'starting'): void {
   const { reset } = run.cluster().state;
-  run.store.durably(() => run.store.clusters.setState(run.id, { reset: { ...reset, step } }));
+  run.store.durably(() => run.store.clusters.setState(run.id, { reset: { ...reset, step }, hasStock: undefined }));
 }
 
 async function replaceData(run: Run, checkpoint: CheckpointRecord | undefined): Promise<void> {
@@ -31,7 +31,7 @@ async function replaceData(run: Run, checkpoint: CheckpointRecord | undefined): 
     run.task.stage(checkpoint ? 'Restoring the checkpoint' : 'Emptying the cluster', (work) =>
       engine.checkpoints.restore(run.spec(), data, {
         ...work,
-        foreign: foreignFolders(run.store, run.id),
+        foreign: foreignFolders(run.store, run.id, checkpoint?.id),
         onPointOfNoReturn: () => setStep(run, 'replacing'),
       }),
     ),
@@ -68,6 +68,7 @@ function putBackRecords(run: Run, { cluster, downZones, stockouts, pools, nodes 
       cluster: { ...cluster, etag: randomUUID() },
       state: { ...record.state, downZones, stockouts, reset: { ...record.state.reset, step: 'starting' } },
     });
+    putBackDisks(store, { clusterId: id, id: record.state.reset?.checkpoint });
     for (const pool of pools) store.pools.put(pool);
     for (const node of nodes) {
       const now = present.get(node.name);
@@ -97,15 +98,19 @@ async function awaitPods(run: Run, names: string[]): Promise<string[]> {
   let late = names;
   await run.task.stage('Waiting for pods', async (work) => {
     const over = new AbortController();
-    const allReady = async (): Promise<boolean> => {
-      const { items } = await kube.get<{ items: V1Pod[] }>(PODS.path);
-      late = items.filter((pod) => wanted.has(namespacedName(pod)) && !isReady(pod)).map(namespacedName);
+    const signal = AbortSignal.any([work.signal, over.signal]);
+    const caches = new Caches(kube, signal);
+    const ready = Promise.withResolvers<void>();
+    const look = (): void => {
+      late = caches
+        .objects(PODS)
+        .filter((pod) => wanted.has(namespacedName(pod)) && !isReady(pod))
+        .map(namespacedName);
       work.count(names.length - late.length, names.length);
-      return late.length === 0;
+      if (late.length === 0) ready.resolve();
     };
-    // Each look lists every pod, so a large cluster is asked less often.
-    const ready = poll(allReady, AbortSignal.any([work.signal, over.signal]), 200 + names.length);
-    await waitAtMost(ready, PODS_PATIENCE_MS, run.clock).finally(() => over.abort());
+    caches.watch([PODS], look, { clock: run.clock, signal, onFailing: ready.reject });
+    await waitAtMost(unlessAborted(ready.promise, signal), PODS_PATIENCE_MS, run.clock).finally(() => over.abort());
   });
   return late;
 }

@@ -7,6 +7,7 @@ import { Turns } from '../../timing/turns.ts';
 import { DiskFiles, type Reader } from './files.ts';
 import {
   assertUnused,
+  DISCARDED,
   DISKS,
   dropHome,
   homeOf,
@@ -19,9 +20,7 @@ import {
   type Home,
   type Snapshot,
 } from './records.ts';
-
-/** What is left to remove of deleted disks and snapshots. */
-const DISCARDED = 'discarded-disk-data';
+import { heldSnapshots } from './saved.ts';
 
 interface Discarded {
   id: string;
@@ -105,10 +104,12 @@ export class DiskData {
     }
   }
 
-  /** Removes the data of what was deleted. */
+  /** Removes the data of what was deleted, unless a checkpoint needs it. */
   sweep(): Promise<void> {
     return reconcileEach(this.#store.resources.list<Discarded>(DISCARDED, ''), ({ id, path }) =>
       this.turns.take(path, async () => {
+        // A reset may have brought it back while this waited.
+        if (!this.#store.resources.get(DISCARDED, id) || heldSnapshots(this.#store).has(id)) return;
         await this.files.remove(id);
         const home = this.#store.resources.get<Home>(HOMES, path);
         if (home?.id === id) await this.#vacate(home);

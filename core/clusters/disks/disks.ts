@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
 import type { V1PersistentVolume, V1StorageClass } from '@kubernetes/client-node';
+import { zonesOf } from '../../gke/catalog/locations.ts';
 import { poolZones } from '../../gke/cluster-features.ts';
-import { GkeError, messageOf } from '../../gke/errors.ts';
+import { GkeError } from '../../gke/errors.ts';
 import type { ClusterKey } from '../../gke/names.ts';
 import * as volumes from '../../kube/volumes.ts';
 import { DISKS_DIR, folderOf, parseDisk } from '../../protocol/disks.ts';
@@ -37,6 +38,12 @@ async function* until(signal: AbortSignal | undefined, content: DiskContent): Di
     signal?.throwIfAborted();
     yield chunk;
   }
+}
+
+/** A volume that was written by hand need not name its disk's zones. */
+function zonesAt(volume: V1PersistentVolume, path: string): string[] {
+  const { location = '', isRegional } = parseDisk(path) ?? {};
+  return isRegional ? [...new Set([...volumes.zonesOf(volume), ...zonesOf(location)])].slice(0, 2) : [location];
 }
 
 /** The installation's persistent disks and their snapshots, which belong to projects and not to clusters. */
@@ -209,63 +216,50 @@ export class Disks {
     await reconcileEach([...begun, () => this.sweep()], (step) => step());
   }
 
+  /** The cluster's folders that are no recorded disk's. Filestore's shares are among them. */
+  async unrecordedFolders(clusterId: string): Promise<string[]> {
+    const known = records.homesIn(this.#store, clusterId).map(({ folder }) => folder);
+    return (await this.#monitor.engine.disks.list(clusterId)).filter((folder) => !known.includes(folder));
+  }
+
   /** Makes the records fit the cluster's folders, which a reset changes, and which earlier versions did not record. */
   async takeStock(clusterId: string, all: V1PersistentVolume[], classes: V1StorageClass[]): Promise<void> {
-    const own = all.filter((volume) => volumes.ownDriver(volume) === volumes.PERSISTENT_DISK);
+    const cluster = this.#keyOf(clusterId);
+    const onDisks = all.filter((volume) => volumes.diskOf(volume, cluster.project));
     const homes = records.homesIn(this.#store, clusterId);
-    if (own.length + homes.length === 0) return;
-    const present = await this.#monitor.engine.disks.list(clusterId);
+    const present = onDisks.length + homes.length > 0 ? await this.#monitor.engine.disks.list(clusterId) : [];
     for (const home of homes.filter(({ folder }) => !present.includes(folder))) {
       if (this.#store.resources.get<Home>(HOMES, home.path)?.clusterId === clusterId)
         records.dropHome(this.#store, home);
     }
-    const cluster = this.#keyOf(clusterId);
-    for (const volume of own) {
+    for (const volume of onDisks) {
       const { metadata: { name = '' } = {}, spec = {} } = volume;
       const path = volumes.diskOf(volume, cluster.project) ?? '';
       const folder = spec.local ? name : folderOf(path);
-      if (this.find(path) || this.#store.resources.get(HOMES, path) || !present.includes(folder)) continue;
+      // One that had a home a moment ago has been deleted since.
+      const isKnown =
+        this.find(path) ?? this.#store.resources.get(HOMES, path) ?? homes.some((home) => home.path === path);
+      if (isKnown || !present.includes(folder)) continue;
       const storageClass = classes.find(({ metadata }) => metadata?.name === spec.storageClassName);
       const binding = { name, claim: { metadata: spec.claimRef }, storageClass };
-      const [zones, gib] = [volumes.zonesOf(volume), volumes.gibOf(spec.capacity?.storage)];
-      this.#record(records.provisionedDisk(this.#clock, { path, zones, gib, cluster, binding }), clusterId, folder);
+      const [zones, gib] = [zonesAt(volume, path), volumes.gibOf(spec.capacity?.storage)];
+      const disk = records.provisionedDisk(this.#clock, { path, zones, gib, cluster, binding });
+      if (volumes.ownDriver(volume)) this.#record(disk, clusterId, folder);
+      else this.#record(records.asHandMade(disk), clusterId, folder, true);
     }
+    const { state } = this.#cluster(clusterId);
+    if (!state.hasStock && state.reset?.step !== 'replacing')
+      this.#store.clusters.setState(clusterId, { hasStock: true });
   }
 
-  /** An earlier version recorded no disks. Without its cluster's volumes to ask, each is taken for 10 GiB in the first zone. */
-  async recordEarlierDisks(clusterId: string): Promise<void> {
-    const { key, cluster } = this.#cluster(clusterId);
-    const known = records.homesIn(this.#store, clusterId).map(({ folder }) => folder);
-    const zones = (cluster.locations ?? []).slice(0, 1);
-    for (const name of await this.#monitor.engine.disks.list(clusterId)) {
-      if (known.includes(name) || !/^pvc-[\da-f-]{36}$/.test(name)) continue;
-      const path = volumes.diskIn(key.project, zones, name);
-      const disk = records.provisionedDisk(this.#clock, {
-        path,
-        zones,
-        gib: 10,
-        cluster: key,
-        binding: { name, claim: {} },
-      });
-      this.#record(disk, clusterId, name);
-    }
+  /** Moves the disks of a cluster that is being deleted to the data folder. */
+  moveOut(clusterId: string): Promise<void> {
+    return this.#data.moveOut(clusterId);
   }
 
-  /** GKE keeps a deleted cluster's persistent disks, whatever their volumes' reclaim policy. Resolves to a notice. */
-  async keepDisksOf(clusterId: string): Promise<string> {
-    await this.#data.moveOut(clusterId).catch((error: unknown) => {
-      const fix =
-        'Make room in the data folder, or give them up with "drydock disks delete", and delete the cluster again.';
-      throw new Error(`The cluster's disks could not be kept, so it was not deleted: ${messageOf(error)} ${fix}`, {
-        cause: error,
-      });
-    });
-    return 'As on GKE, its persistent disks are kept. "drydock disks" lists and deletes them.';
-  }
-
-  #record(disk: Disk, clusterId: string, folder: string): Disk {
+  #record(disk: Disk, clusterId: string, folder: string, isLent?: true): Disk {
     const path = records.pathIn(disk.selfLink);
-    const home: Home = { path, id: disk.id, clusterId, folder, users: [] };
+    const home: Home = { path, id: disk.id, clusterId, folder, isLent, users: [] };
     this.#store.transaction(() => {
       this.#store.resources.put(DISKS, path, disk);
       this.#store.resources.put(HOMES, path, home);

@@ -6,12 +6,12 @@ import type { ClusterKey } from '../../gke/names.ts';
 import type { Binding } from '../../kube/volumes.ts';
 import type { Store } from '../../store/store.ts';
 import { timestamp, type Clock } from '../../timing/clock.ts';
-import type { ForeignFolders } from '../../protocol/checkpoints.ts';
-import { folderOf } from '../../protocol/disks.ts';
 
 export const DISKS = 'disks';
 export const SNAPSHOTS = 'snapshots';
 export const HOMES = 'disk-homes';
+/** What is left to remove of deleted disks and snapshots. */
+export const DISCARDED = 'discarded-disk-data';
 
 const ROOT = 'https://www.googleapis.com/compute/v1/';
 
@@ -80,16 +80,6 @@ export function homesIn(store: Store, clusterId: string): Home[] {
   return store.resources.list<Home>(HOMES, '').filter((home) => home.clusterId === clusterId);
 }
 
-export function foreignFolders(store: Store, clusterId: string): ForeignFolders {
-  const homes = homesIn(store, clusterId);
-  const held = new Set(homes.map(({ path }) => path));
-  const paths = store.resources.list<Disk>(DISKS, '').map(({ selfLink }) => pathIn(selfLink));
-  return {
-    lent: homes.flatMap(({ folder, isLent }) => (isLent ? folder : [])),
-    away: paths.filter((path) => !held.has(path)).map(folderOf),
-  };
-}
-
 export function assertUnused(store: Store, disk: Disk): void {
   const [user] = homeOf(store, disk)?.users ?? [];
   if (!user) return;
@@ -146,6 +136,10 @@ export function provisionedDisk(clock: Clock, { path, zones, gib, cluster, bindi
     labels,
     labelFingerprint: btoa(labelFingerprint(labels)),
   };
+}
+
+export function asHandMade(disk: Disk): Disk {
+  return { ...disk, description: undefined, labels: undefined, labelFingerprint: btoa(labelFingerprint()) };
 }
 
 export function snapshotOf(clock: Clock, path: string, disk: Disk, storageLocations?: string[]): Snapshot {

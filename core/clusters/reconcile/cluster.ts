@@ -1,7 +1,7 @@
 import { AddressTakenError, PlacementError } from '../../runtime/errors.ts';
 import { noteAsCreated } from '../checkpoints/records.ts';
 import { provisioningDigest } from '../cluster-spec.ts';
-import { homesIn } from '../disks/records.ts';
+import { keepDisks } from '../disks/keep.ts';
 import { forgetKubeconfigs } from '../kubeconfig.ts';
 import { unrecordedNodes } from '../conflict.ts';
 import { dropRecords } from '../leftovers.ts';
@@ -130,11 +130,7 @@ export async function reconcileCluster(run: Run): Promise<() => void> {
   if (record.state.phase === 'deleting') {
     // A repair that was queued earlier leaves the deletion to its own operation.
     if (task.operation.automatic) return () => {};
-    const { provisionedWith } = record.state;
-    if (run.runtime.engine && provisionedWith && provisionedWith !== provisioningDigest(run.base))
-      await run.base.disks.recordEarlierDisks(id);
-    const kept =
-      homesIn(store, id).length > 0 && (await task.stage('Keeping its disks', () => run.base.disks.keepDisksOf(id)));
+    const kept = await keepDisks(run, () => ensureControlPlane(run, task.signal));
     await task.stage('Removing containers, network and volumes', () => run.runtime.removeCluster(id));
     const entries = await task.stage('Removing kubeconfig entries', () => forgetKubeconfigs(run.base, record));
     const notice = [kept, entries].filter(Boolean).join(' ');

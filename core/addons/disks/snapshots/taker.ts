@@ -9,6 +9,7 @@ import {
   named,
   SNAPSHOT_CLASSES,
   SNAPSHOT_CONTENTS,
+  snapshotPathOf,
   VOLUME_SNAPSHOTS,
   type SnapshotContent,
 } from '../../../kube/snapshots.ts';
@@ -19,9 +20,8 @@ import { CONTENT_BOUND } from './finalizers.ts';
 
 const RETRY_MS = 2000;
 
-function handleOf(context: AddonContext, { spec }: SnapshotContent): string {
-  const { project } = context.declared().cluster.key;
-  return spec.source?.snapshotHandle ?? `projects/${project}/global/snapshots/snapshot-${spec.volumeSnapshotRef?.uid}`;
+function handleOf(context: AddonContext, content: SnapshotContent): string {
+  return snapshotPathOf(content, context.declared().cluster.key.project);
 }
 
 async function statusOf(context: AddonContext, content: SnapshotContent): Promise<SnapshotContent['status']> {

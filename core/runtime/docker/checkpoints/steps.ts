@@ -18,6 +18,8 @@ const STAGING = `${DISKS}/${STAGING_FOLDER}`;
 const MEASURES = '/measures';
 const DOOMED = '/run/drydock/doomed-pods';
 
+/** Most pauses are over before it begins. */
+const IN_BACKGROUND = '(sleep 5; exec "$@") >/dev/null 2>&1 &';
 const COPY_OUT = `rm -rf ${SAVED}; mkdir ${SAVED}
 for disk in ${DISKS}/[!_]*; do [ ! -d "$disk" ] || cp -a "$disk" ${SAVED}/; done`;
 /** The records say that it exists only once it is on the disk. */
@@ -56,9 +58,14 @@ async function resumeNodes(job: CheckpointJob): Promise<void> {
   await Promise.all((await nodesThatAre(job, 'paused')).map((node) => node.unpause().catch(tolerate(404, 409))));
 }
 
-async function whilePaused(job: CheckpointJob, task: () => Promise<unknown>): Promise<void> {
+/** However long that is, Kubernetes does not take them for unreachable. */
+async function whilePaused(job: CheckpointJob, program: Docker.Container, task: () => Promise<unknown>): Promise<void> {
   try {
-    const nodes = await nodesThatAre(job, 'running');
+    const all = await listContainers(job.session, { cluster: job.cluster.id, role: 'node' });
+    const running = all.filter(({ State }) => State === 'running');
+    const names = JSON.stringify(running.map(({ Labels }) => Labels[LABELS.node]));
+    await run(job, program, ['sh', '-c', IN_BACKGROUND, 'sh', ...stepCommand(job, 'renew-leases'), names]);
+    const nodes = running.map(({ Id }) => job.session.docker.getContainer(Id));
     const pauses = await Promise.allSettled(nodes.map((node) => node.pause().catch(tolerate(404, 409))));
     for (const pause of pauses) if (pause.status === 'rejected') throw pause.reason;
     await task();
@@ -73,7 +80,7 @@ export async function saveCheckpoint(base: CheckpointJob, id: string): Promise<S
   await Promise.all([removeAbandonedHelpers(session), resumeNodes(job), ensureVolume(session, job.volume)]);
   return withProgram(job, (program) =>
     withCopier(job, async (copier) => {
-      await whilePaused(job, async () => {
+      await whilePaused(job, program, async () => {
         await run(job, program, stepCommand(job, 'save'));
         await run(job, copier, ['sh', '-ec', COPY_OUT]);
       });
