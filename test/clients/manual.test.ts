@@ -1,5 +1,5 @@
 // Runs the manual's examples that are marked `console tested`, each page in one shell against an emulator of its own.
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ROOT } from '../../build/paths.ts';
@@ -36,6 +36,7 @@ test.each(pages)('the examples of %s do what it shows', async (page) => {
   const emulator = await startEmulator();
   onTestFinished(() => emulator.dispose());
   const home = mkdtempSync(join(emulator.dataDir, 'home-'));
+  symlinkSync(join(ROOT, 'examples'), join(home, 'examples'));
   const env = {
     DRYDOCK_DATA_DIR: emulator.dataDir,
     DRYDOCK_RUNTIME: 'api-only',
