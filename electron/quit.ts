@@ -1,6 +1,7 @@
 import { app, powerMonitor, type BrowserWindow } from 'electron';
 import { messageOf } from '../core/gke/errors.ts';
 import type { ClusterKey } from '../core/gke/names.ts';
+import { STOP_SIGNALS } from '../core/host/signals.ts';
 import type { AppClient } from '../core/protocol/client.ts';
 import { ask } from './ask.ts';
 import { quitQuestion, runningClusters, stopFailureQuestion } from './questions.ts';
@@ -71,6 +72,6 @@ export function guardQuit(steps: QuitSteps): void {
   });
 
   // Nobody is there to answer a question.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, leave);
+  for (const signal of STOP_SIGNALS) process.on(signal, leave);
   if (process.platform === 'darwin') powerMonitor.on('shutdown', leave);
 }

@@ -2,9 +2,8 @@ import { connect, type ClientHttp2Session, type IncomingHttpHeaders } from 'node
 import type { Duplex } from 'node:stream';
 import { LINK_HEADERS, LINK_PROTOCOL } from '../protocol/agent.ts';
 import { bodyOf, fromHttp2, LINK_OPTIONS, send, toHttp2, widenWindow } from '../runtime/link-streams.ts';
+import { hasBody } from '../runtime/responses.ts';
 import { AppClosedError } from './addon.ts';
-
-const WITHOUT_BODY = [204, 205, 304];
 
 /** The agent's way to the app: the latest connection that the app opened, used backwards. */
 export class AppLink {
@@ -37,6 +36,6 @@ export class AppLink {
     signal.throwIfAborted();
     if (!headers) throw new AppClosedError();
     const init = { status: Number(headers[':status']), headers: fromHttp2(headers) };
-    return new Response(method === 'HEAD' || WITHOUT_BODY.includes(init.status) ? null : answer, init);
+    return new Response(hasBody(method, init.status) ? answer : null, init);
   }
 }

@@ -1,5 +1,6 @@
 import type { KubernetesObject, V1Container, V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
 import { withFuseSidecar } from '../gke/fuse-sidecar.ts';
+import { isSidecar } from '../gke/objects.ts';
 import { placementOf, type PodPlacement } from './placement.ts';
 
 /** The way from an object to one of its fields. */
@@ -89,15 +90,6 @@ export function containersOf(spec: V1PodSpec): { container: V1Container; path: F
   return CONTAINER_LISTS.flatMap((list) =>
     (spec[list] ?? []).map((container, index) => ({ container, path: [list, index] })),
   );
-}
-
-export function isSidecar(container: V1Container): boolean {
-  return container.restartPolicy === 'Always';
-}
-
-/** The containers that run for the Pod's whole life. */
-export function runningContainers(spec: V1PodSpec): V1Container[] {
-  return [...spec.containers, ...(spec.initContainers ?? []).filter(isSidecar)];
 }
 
 export function startUpContainers(spec: V1PodSpec): V1Container[] {

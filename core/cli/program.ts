@@ -50,7 +50,7 @@ export function createProgram(): Command {
 }
 
 export async function run(argv: string[]): Promise<void> {
-  // A reader such as `head` may leave before the output ends.
+  // A reader such as `head` may leave before the output ends, which changes no exit code.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });

@@ -1,25 +1,17 @@
 import { Listeners } from '../timing/listeners.ts';
-import { succeeds } from '../timing/waiting.ts';
+import { Turns } from '../timing/turns.ts';
 
 /** One change of a control plane at a time. Its repair waits for no other operation, so it may meet one here. */
 export class ControlPlaneLocks {
   readonly released = new Listeners<string>();
-  readonly #last = new Map<string, Promise<unknown>>();
+  readonly #turns = new Turns();
 
   isBusy(clusterId: string): boolean {
-    return this.#last.has(clusterId);
+    return this.#turns.isBusy(clusterId);
   }
 
   /** With nobody ahead, `work` begins before this returns. */
-  async hold(clusterId: string, work: () => Promise<void>): Promise<void> {
-    const ahead = this.#last.get(clusterId);
-    const mine = ahead ? succeeds(ahead).then(work) : work();
-    this.#last.set(clusterId, mine);
-    try {
-      await mine;
-    } finally {
-      if (this.#last.get(clusterId) === mine) this.#last.delete(clusterId);
-      this.released.emit(clusterId);
-    }
+  hold(clusterId: string, work: () => Promise<void>): Promise<void> {
+    return this.#turns.take(clusterId, work).finally(() => this.released.emit(clusterId));
   }
 }

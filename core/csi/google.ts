@@ -1,4 +1,5 @@
 // How a node's plugin calls Google as a pod: through the cluster agent, with that pod's service account token.
+import { refusalIn } from '../identity/refusal.ts';
 import { PLUGIN_PORT } from '../protocol/metadata.ts';
 
 const ANSWER_WITHIN_MS = 30_000;
@@ -30,11 +31,7 @@ export async function callGoogle<T>(config: PluginConfig, token: string, path: s
   const init = { method, headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(ANSWER_WITHIN_MS) };
   const response = await fetch(googleOrigin(config) + path, init);
   if (response.ok) return (await response.json()) as T;
-  const isJson = response.headers.get('content-type')?.includes('json');
-  const message = isJson
-    ? ((await response.json()) as { error: { message: string } }).error.message
-    : await response.text();
-  throw new GoogleRefusal(response.status, message.trim());
+  throw new GoogleRefusal(response.status, (await refusalIn(response)).trim());
 }
 
 export function exchangeToken(config: PluginConfig, accountToken: string): Promise<AccessToken> {

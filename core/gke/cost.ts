@@ -22,6 +22,7 @@ import { valueAt } from './json.ts';
 import type { Cluster, NodePool } from './model.ts';
 import { regionOf } from './names.ts';
 import { GIB } from './quantity.ts';
+import { plural } from './wording.ts';
 
 export interface CostItem {
   kind: 'fee' | 'nodes' | 'disks' | 'gpus' | 'tpus' | 'premium' | 'local-ssds' | 'pods' | 'load-balancers' | 'volumes';
@@ -141,7 +142,7 @@ function localSsdItems(pool: NodePool, machine: MachineType, nodes: number, loca
 /** Each load balancer has a forwarding rule for each of its ports, and a Service has one in all. */
 export function forwardingRulesItem(rules: number): CostItem {
   const hourly = FORWARDING_RULE_RATES.firstFive + Math.max(0, rules - 5) * FORWARDING_RULE_RATES.further;
-  const label = `Load balancing, ${rules} forwarding rule${rules === 1 ? '' : 's'}`;
+  const label = `Load balancing, ${plural(rules, 'forwarding rule')}`;
   return { kind: 'load-balancers', label, monthly: hourly * HOURS_PER_MONTH };
 }
 

@@ -7,6 +7,9 @@ export interface ClusterKey {
 
 const API_ROOT = 'https://container.googleapis.com/v1';
 
+/** Any project exists, whose ID could be one. */
+export const PROJECT_ID = /^[\w.:-]{1,100}$/;
+
 export function isZone(location: string): boolean {
   return /-[a-z]$/.test(location);
 }
@@ -40,4 +43,14 @@ export function contextName(key: ClusterKey): string {
 /** A project of the form `example.com:shop` has the pool `shop.example.com.svc.id.goog`. */
 export function workloadPoolOf(project: string): string {
   return `${project.split(':').reverse().join('.')}.svc.id.goog`;
+}
+
+/** With `locations/` for a zone too, as Google's other APIs name a cluster. */
+export function clusterName({ project, location, name }: ClusterKey): string {
+  return `projects/${project}/locations/${location}/clusters/${name}`;
+}
+
+/** Of a link or a resource's name. */
+export function lastSegment(name: string): string {
+  return name.slice(name.lastIndexOf('/') + 1);
 }

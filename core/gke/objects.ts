@@ -1,5 +1,13 @@
 // What any part may ask of a Kubernetes object.
-import type { KubernetesObject, V1EndpointSlice, V1Node, V1Pod } from '@kubernetes/client-node';
+import type {
+  KubernetesObject,
+  V1Container,
+  V1EndpointSlice,
+  V1Node,
+  V1Pod,
+  V1PodCondition,
+  V1PodSpec,
+} from '@kubernetes/client-node';
 
 export const nameOf = ({ metadata }: KubernetesObject): string => metadata?.name ?? '';
 export const namespaceOf = ({ metadata }: KubernetesObject): string => metadata?.namespace ?? '';
@@ -30,4 +38,18 @@ export function slicesByService(slices: V1EndpointSlice[]): Map<string, V1Endpoi
     slices,
     (slice) => `${namespaceOf(slice)}/${slice.metadata?.labels?.['kubernetes.io/service-name']}`,
   );
+}
+
+/** For an init container. */
+export function isSidecar(container: V1Container): boolean {
+  return container.restartPolicy === 'Always';
+}
+
+/** The containers that run for the Pod's whole life. */
+export function runningContainers(spec: V1PodSpec): V1Container[] {
+  return [...spec.containers, ...(spec.initContainers ?? []).filter(isSidecar)];
+}
+
+export function conditionOf({ status }: V1Pod, wanted: string): V1PodCondition | undefined {
+  return status?.conditions?.find(({ type }) => type === wanted);
 }

@@ -1,5 +1,6 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import type { NodeResources } from './node-identity.ts';
+import { isSidecar } from './objects.ts';
 import { type Quantity, toMillis, toUnits } from './quantity.ts';
 
 interface HasResources {
@@ -17,7 +18,7 @@ function containersRequest(spec: V1PodSpec, resource: string, count: (quantity?:
   let startUp = 0;
   for (const container of spec.initContainers ?? []) {
     const request = count(requestOf(container, resource));
-    if (container.restartPolicy === 'Always') sidecars += request;
+    if (isSidecar(container)) sidecars += request;
     else startUp = Math.max(startUp, sidecars + request);
   }
   const running = spec.containers.reduce((sum, container) => sum + count(requestOf(container, resource)), sidecars);

@@ -1,6 +1,6 @@
 import { parseCidr, type Cidr } from './cidr.ts';
 import type { Cluster } from './model.ts';
-import { regionOf, type ClusterKey } from './names.ts';
+import { lastSegment, regionOf, type ClusterKey } from './names.ts';
 
 export interface NetworkKey {
   project: string;
@@ -46,7 +46,7 @@ function segmentAfter(path: string, collection: string): string | undefined {
 export function networkKey(project: string, reference: string): NetworkKey {
   return {
     project: segmentAfter(reference, 'projects') ?? project,
-    name: reference.slice(reference.lastIndexOf('/') + 1),
+    name: lastSegment(reference),
   };
 }
 

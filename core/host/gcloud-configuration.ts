@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PROJECT_ID } from '../gke/names.ts';
 
 const PREFIX = 'shell-';
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
@@ -16,7 +17,7 @@ function withProject(settings: string, project: string): string {
  * win over `gcloud config set project`. The other settings are those of the configuration that changed last.
  */
 export function newGcloudConfiguration(dataDir: string, project: string, now: number): string {
-  if (!/^[\w.:-]{1,100}$/.test(project)) throw new Error(`${JSON.stringify(project)} is not a project's ID.`);
+  if (!PROJECT_ID.test(project)) throw new Error(`${JSON.stringify(project)} is not a project's ID.`);
   const folder = join(dataDir, 'gcloud', 'configurations');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const earlier = readdirSync(folder)

@@ -1,6 +1,6 @@
 import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
-import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { responseOf } from '../runtime/responses.ts';
 import type { Clock } from '../timing/clock.ts';
 import type { Address } from './ownership.ts';
 
@@ -9,7 +9,6 @@ import type { Address } from './ownership.ts';
 
 const PROBE_INTERVAL_MS = 2000;
 const PATIENCE_SECONDS = 15;
-const WITHOUT_BODY = [204, 205, 304];
 
 function silence({ endpoint, pid }: Address): Error {
   const resume = process.platform === 'win32' ? 'Resume it' : `Resume it with "fg" or "kill -CONT ${pid}"`;
@@ -54,14 +53,6 @@ function failOnSilence(outgoing: ClientRequest, address: Address, clock: Clock):
   });
 }
 
-function responseOf(reply: IncomingMessage): Response {
-  const { statusCode: status = 0 } = reply;
-  const headers = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
-  if (!WITHOUT_BODY.includes(status)) return new Response(Readable.toWeb(reply) as ReadableStream, { status, headers });
-  reply.resume();
-  return new Response(null, { status, headers });
-}
-
 /** Streams both bodies. */
 export async function overLoopback(request: Request, address: Address, clock: Clock): Promise<Response> {
   const { url, method, body, signal } = request;
@@ -75,5 +66,5 @@ export async function overLoopback(request: Request, address: Address, clock: Cl
     if (body) pipeline(body, outgoing).catch(reject);
     else outgoing.end();
   });
-  return responseOf(reply);
+  return responseOf(method, reply);
 }

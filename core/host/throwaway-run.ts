@@ -1,19 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { constants } from 'node:os';
 import { messageOf } from '../gke/errors.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { RuntimeChoice } from '../runtime/engine-monitor.ts';
 import { EngineUnreachableError } from '../runtime/errors.ts';
 import { childEnv } from './client-env.ts';
 import { startHost, type Host } from './host.ts';
+import { statusAfter, STOP_SIGNALS } from './signals.ts';
 import { storedSettings } from './stored-settings.ts';
 import { furnish, sweep, takeWorkspace, type Workspace } from './workspace.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** As a shell has them. */
-const STATUS = { notRunnable: 126, notFound: 127, signal: 128 };
+const STATUS = { notRunnable: 126, notFound: 127 };
 
 export interface RunOptions {
   /** The user's, whose settings are used and whose records are not. */
@@ -29,13 +28,13 @@ function freeWorkspace(dataDir: string, slot = 1): Workspace {
 
 async function runChild([program = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const child = spawn(program, args, { env, stdio: 'inherit' });
-  for (const signal of SIGNALS) {
+  for (const signal of STOP_SIGNALS) {
     // A terminal sends Ctrl+C to the command too, and Terraform takes a second one as an order to drop everything.
     process.on(signal, () => (signal === 'SIGINT' && process.stdin.isTTY) || child.kill(signal));
   }
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
-    return code ?? STATUS.signal + constants.signals[signal];
+    return code ?? statusAfter(signal);
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     console.error(`drydock: ${program} ${missing ? 'was not found' : `could not be run: ${messageOf(error)}`}.`);
@@ -56,7 +55,7 @@ async function clear(workspace: Workspace, settings: Settings, runtime: RuntimeC
 export async function runThrowaway(command: string[], { dataDir, runtime, project }: RunOptions): Promise<number> {
   // From here on no signal ends this process, which has to clean up first.
   let early: NodeJS.Signals | undefined;
-  for (const signal of SIGNALS) process.on(signal, () => (early ??= signal));
+  for (const signal of STOP_SIGNALS) process.on(signal, () => (early ??= signal));
   const settings = await storedSettings(dataDir);
   const workspace = freeWorkspace(dataDir);
   const { folder } = workspace;
@@ -65,7 +64,7 @@ export async function runThrowaway(command: string[], { dataDir, runtime, projec
     await clear(workspace, settings, runtime);
     furnish(workspace, settings);
     host = await startHost({ dataDir: folder, port: 0, runtime });
-    if (early) return STATUS.signal + constants.signals[early];
+    if (early) return statusAfter(early);
     const env = childEnv({ endpoint: host.endpoint, token: host.token, dataDir: folder, project });
     return await runChild(command, { ...env, DRYDOCK_DATA_DIR: folder });
   } finally {

@@ -1,7 +1,7 @@
 // Which Google identity GKE gives a pod.
 import type { V1Node, V1Pod, V1ServiceAccount } from '@kubernetes/client-node';
 import { NODE_ACCOUNT_ANNOTATION, type NodeAccount } from '../gke/node-account.ts';
-import type { ClusterKey } from '../gke/names.ts';
+import { clusterName, type ClusterKey } from '../gke/names.ts';
 import type { Account, TokenHolder, Workload } from '../protocol/iam.ts';
 
 const ACCOUNT_ANNOTATION = 'iam.gke.io/gcp-service-account';
@@ -9,10 +9,6 @@ const SERVER_LABEL = 'iam.gke.io/gke-metadata-server-enabled';
 
 /** `actsAs` is the Google service account that the workload's annotation names, whether or not it may. */
 export type PodIdentity = { principal: Workload; actsAs?: string } | { principal: Account; actsAs?: undefined };
-
-function clusterName({ project, location, name }: ClusterKey): string {
-  return `projects/${project}/locations/${location}/clusters/${name}`;
-}
 
 export function holderOf(key: ClusterKey, { metadata }: V1Pod): TokenHolder {
   return { cluster: clusterName(key), namespace: metadata?.namespace ?? '', pod: metadata?.name ?? '' };

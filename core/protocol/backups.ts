@@ -69,9 +69,7 @@ export interface RestorePreview {
   emptyClaims: ObjectName[];
 }
 
-export function lastSegment(name: string): string {
-  return name.slice(name.lastIndexOf('/') + 1);
-}
+export { lastSegment } from '../gke/names.ts';
 
 /** Of a backup, its plan; of a volume's backup, the backup; and so on. */
 export function parentOf(name: string): string {

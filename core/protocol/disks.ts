@@ -1,5 +1,6 @@
 // How disks are named, on the Compute API and on nodes, and how they are shown.
 import { shortHash } from '../gke/digest.ts';
+import { lastSegment } from '../gke/names.ts';
 
 /** Where every node of a cluster, and its control plane, sees the cluster's persistent disks. */
 export const DISKS_DIR = '/var/lib/drydock/disks';
@@ -25,7 +26,7 @@ export function diskPath({ project, location, name, isRegional }: DiskKey): stri
 
 /** Disks of one name in two zones may meet in a cluster. */
 export function folderOf(path: string): string {
-  return `${path.split('/').at(-1)}.${shortHash(path)}`;
+  return `${lastSegment(path)}.${shortHash(path)}`;
 }
 
 interface Shown {

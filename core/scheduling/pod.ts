@@ -1,5 +1,4 @@
 import type {
-  V1Container,
   V1LabelSelector,
   V1NodeSelectorTerm,
   V1PodAffinityTerm,
@@ -8,6 +7,7 @@ import type {
   V1Toleration,
   V1TopologySpreadConstraint,
 } from '@kubernetes/client-node';
+import { runningContainers } from '../gke/objects.ts';
 import { podRequest } from '../gke/pod-requests.ts';
 import { narrowSelector, type Labels } from '../gke/selectors.ts';
 
@@ -59,14 +59,6 @@ export interface SimPod {
 
 const CORE_RESOURCES = ['cpu', 'memory', 'ephemeral-storage'];
 
-function isSidecar(container: V1Container): boolean {
-  return container.restartPolicy === 'Always';
-}
-
-function longRunning(spec: V1PodSpec): V1Container[] {
-  return [...spec.containers, ...(spec.initContainers ?? []).filter(isSidecar)];
-}
-
 function requestsOf(spec: V1PodSpec): Amounts {
   const named = [...spec.containers, ...(spec.initContainers ?? [])].flatMap(({ resources }) =>
     Object.keys({ ...resources?.limits, ...resources?.requests }),
@@ -75,7 +67,7 @@ function requestsOf(spec: V1PodSpec): Amounts {
 }
 
 function hostPortsOf(spec: V1PodSpec): HostPort[] {
-  return longRunning(spec)
+  return runningContainers(spec)
     .flatMap((container) => container.ports ?? [])
     .flatMap(({ hostPort, containerPort, hostIP, protocol }) => {
       const port = hostPort || (spec.hostNetwork ? containerPort : 0);

@@ -3,10 +3,10 @@ import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { pipeline, Readable } from 'node:stream';
 import type { ReadableStream as WebStream } from 'node:stream/web';
+import { responseOf } from '../runtime/responses.ts';
 
 const LONGEST_SILENCE_MS = 30_000;
 const PER_CONNECTION = /^(connection|expect|host|keep-alive|te|transfer-encoding|upgrade)$/;
-const WITHOUT_BODY = [204, 205, 304];
 
 export type Upstream = (request: Request) => Promise<Response>;
 
@@ -28,12 +28,6 @@ export function relay(origin: string): Upstream {
     const [reply] = (await once(sent, 'response')) as [IncomingMessage];
     // From here on, the pod sets the pace.
     sent.setTimeout(0).on('error', () => {});
-    const { statusCode: status = 502, headersDistinct } = reply;
-    const given = Object.entries(headersDistinct).filter(([name]) => !PER_CONNECTION.test(name));
-    const init = { status, headers: given.map(([name, values = []]): [string, string] => [name, values.join(', ')]) };
-    if (method !== 'HEAD' && !WITHOUT_BODY.includes(status))
-      return new Response(Readable.toWeb(reply) as ReadableStream, init);
-    reply.resume();
-    return new Response(null, init);
+    return responseOf(method, reply, PER_CONNECTION);
   };
 }

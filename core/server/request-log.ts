@@ -1,6 +1,7 @@
 import type { JsonObject } from '@bufbuild/protobuf';
 import type { RequestLogEntry } from '../protocol/views.ts';
 import type { Clock } from '../timing/clock.ts';
+import { Listeners } from '../timing/listeners.ts';
 import { clientName } from './client-name.ts';
 import { Redaction } from './redaction.ts';
 
@@ -26,12 +27,11 @@ function cut(text: string): string {
 }
 
 type Outcome = Pick<RequestLogEntry, 'protocol' | 'method' | 'path' | 'status'>;
-type Listener = (entry: RequestLogEntry) => void;
 
 /** The latest requests to the Google APIs, in memory, with secrets hidden. */
 export class RequestLog {
   readonly #entries: RequestLogEntry[] = [];
-  readonly #listeners = new Set<Listener>();
+  readonly #listeners = new Listeners<RequestLogEntry>();
   readonly #token: string | undefined;
   readonly #clock: Clock;
   #lastId = 0;
@@ -46,10 +46,8 @@ export class RequestLog {
     return this.#entries.toReversed();
   }
 
-  /** Returns the function that ends the subscription. */
-  subscribe(listener: Listener): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+  subscribe(listener: (entry: RequestLogEntry) => void, signal: AbortSignal): void {
+    this.#listeners.add(listener, signal);
   }
 
   record({ client, warnings, body, error, started }: Exchange, outcome: Outcome): void {
@@ -68,6 +66,6 @@ export class RequestLog {
     if (error) entry.error = cut(redaction.text(error));
     if (warnings.length > 0) entry.warnings = warnings.map((warning) => cut(redaction.text(warning)));
     if (this.#entries.push(entry) > MAX_ENTRIES) this.#entries.shift();
-    for (const listener of this.#listeners) listener(entry);
+    this.#listeners.emit(entry);
   }
 }

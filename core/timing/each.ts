@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { allEnded } from './waiting.ts';
 
 const AT_ONCE = 8;
 
@@ -9,7 +10,5 @@ export async function reconcileEach<T>(
   atOnce = AT_ONCE,
 ): Promise<void> {
   const limit = pLimit(atOnce);
-  const results = await Promise.allSettled(objects.map((object) => limit(reconcile, object)));
-  const failure = results.find((result) => result.status === 'rejected');
-  if (failure) throw failure.reason;
+  await allEnded(objects.map((object) => limit(reconcile, object)));
 }

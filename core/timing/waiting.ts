@@ -46,3 +46,9 @@ export function succeeds(attempt: Promise<unknown>): Promise<boolean> {
     () => false,
   );
 }
+
+/** Unlike `Promise.all`, throws the first failure only once nothing is left running that could outlast a clean-up. */
+export async function allEnded(work: Promise<unknown>[]): Promise<void> {
+  const failure = (await Promise.allSettled(work)).find((result) => result.status === 'rejected');
+  if (failure) throw failure.reason;
+}

@@ -40,7 +40,7 @@ test('a reset brings back settings, pools and nodes, from a checkpoint or as cre
   expect(await declared()).toEqual(saved);
   expect(await cli('reset', 'c', '--yes')).toMatchObject({ code: 0, stderr: '' });
   expect(await declared()).toEqual(created);
-  expect((await cli('checkpoints', 'c')).stdout).toMatch(/^two-pools .* 3 +0 +0\.0 MiB$/m);
+  expect((await cli('checkpoints', 'c')).stdout).toMatch(/^two-pools .* 3 +0 +0 B$/m);
 });
 
 test('a reset keeps the address and the credentials that a later rotation gave', async () => {

@@ -207,7 +207,7 @@ describe.runIf(insideLab())('images', () => {
     // The images are in the volume, so a container that was pruned costs none.
     await docker('rm', '--force', ...(await engineParts(dataDir)).containers);
     expect((await run(['images', 'remove', '--all-tags', 'zipped'])).stdout).toMatch(
-      /^(Removed zipped:\d\.\n){2}Freed [1-9]\d* kB/,
+      /^(Removed zipped:\d\.\n){2}Freed [1-9][\d.,]* (Ki)?B/,
     );
     const { own } = JSON.parse((await run(['images', 'list', '--output', 'json'])).stdout);
     expect(own.images.map(({ name }) => name)).toEqual(['docker.io/library/busybox', 'ghcr.io/team/plain']);

@@ -1,8 +1,8 @@
 import type { V1PersistentVolume, V1Pod } from '@kubernetes/client-node';
 import { isFinished } from '../../gke/objects.ts';
-import { claimNames } from '../../scheduling/index.ts';
 import type { Notice } from '../../kube/events.ts';
 import { ownDriver, PERSISTENT_DISK } from '../../kube/volumes.ts';
+import { claimNames } from '../../scheduling/volumes.ts';
 
 /** Those that have a node and have not ended. */
 export function podsUsing({ spec: volume }: V1PersistentVolume, pods: V1Pod[]): V1Pod[] {

@@ -1,14 +1,15 @@
 // The metadata server's tokens. As on GKE, IAM Credentials decides who gets those of a Google service account.
 import { STATUS_CODES } from 'node:http';
 import { AppClosedError } from '../../agent/addon.ts';
+import { scopeUrl } from '../../gke/scopes.ts';
 import type { PodIdentity } from '../../identity/pods.ts';
+import { refusalIn } from '../../identity/refusal.ts';
 import { signToken, TOKEN_SECONDS, type Claims } from '../../identity/tokens.ts';
 import type { Workload } from '../../protocol/iam.ts';
 import { CREDENTIALS_HOST } from '../../protocol/metadata.ts';
 import type { Context } from './callers.ts';
 
-const AUTH = 'https://www.googleapis.com/auth/';
-export const WORKLOAD_SCOPES = [`${AUTH}cloud-platform`, `${AUTH}userinfo.email`];
+export const WORKLOAD_SCOPES = ['cloud-platform', 'userinfo.email'].map(scopeUrl);
 
 const YES_COUNTS_MS = 60_000;
 
@@ -37,8 +38,7 @@ function askIam(
 
 async function refusal(what: string, reply: Response): Promise<Response> {
   const { status } = reply;
-  const isJson = reply.headers.get('content-type')?.includes('json');
-  const message = isJson ? ((await reply.json()) as { error: { message: string } }).error.message : await reply.text();
+  const message = await refusalIn(reply);
   const advice = status === 403 ? BINDING_ADVICE : '\n';
   return new Response(
     `Unable to generate ${what} token; IAM returned ${status} ${STATUS_CODES[status]}: ${message}${advice}`,

@@ -1,5 +1,5 @@
 import type { AddonContext } from '../../clusters/addons/addon.ts';
-import { regionOf } from '../../gke/names.ts';
+import { lastSegment, regionOf } from '../../gke/names.ts';
 import type { ComputeResources } from '../../traffic/model.ts';
 
 /** The fields that count here, of whichever kind has them. */
@@ -36,7 +36,7 @@ export class StoredCompute {
     return {
       addresses: list('addresses')
         .filter(({ prefixLength }) => !prefixLength)
-        .map(({ name, region, address }) => ({ name, region: region?.split('/').at(-1), address })),
+        .map(({ name, region, address }) => ({ name, region: region && lastSegment(region), address })),
       hasProxyOnlySubnet: this.proxyOnlyRange() !== undefined,
       sslPolicies: list('sslPolicies').map(({ name }) => name),
       securityPolicies: list('securityPolicies').map(({ name }) => name),

@@ -1,6 +1,6 @@
 // What a kubelet would report of a pod whose containers all do well.
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
-import { isFinished } from '../../gke/objects.ts';
+import { isFinished, isSidecar } from '../../gke/objects.ts';
 import { isReady } from '../../kube/objects.ts';
 import { RUNNING_SIMULATED } from '../../kube/simulated.ts';
 import { READINESS_GATE } from '../../traffic/neg-names.ts';
@@ -67,7 +67,7 @@ function containers({ spec, status }: V1Pod, time: string, exitCode?: number): o
   return {
     startTime: startedAt,
     initContainerStatuses: spec?.initContainers?.map((each) =>
-      each.restartPolicy === 'Always'
+      isSidecar(each)
         ? lasting(each, exitCode === undefined ? undefined : 0)
         : { ...ended(each, 0, startedAt), ready: true },
     ),

@@ -1,7 +1,7 @@
 // Puts a call to IAM. Permissions are named without `artifactregistry.`.
 import { GkeError } from '../../gke/errors.ts';
 import type { Principal } from '../../protocol/iam.ts';
-import { judge, type Judging, type Question } from '../iam/judge.ts';
+import { judge, LACKS_SCOPES, projectHolder, type Judging, type Question } from '../iam/judge.ts';
 import { repositoryName, type RepositoryKey } from './records.ts';
 
 /** Without a repository, it is about the location, where only the project's policy counts. */
@@ -10,7 +10,7 @@ export type Subject = Omit<RepositoryKey, 'repository'> & { repository?: string 
 export function questionOf({ project, location, repository }: Subject, permission: string): Question {
   if (repository === undefined) {
     const resource = `projects/${project}/locations/${location}`;
-    return { permission, on: { kind: 'project', id: project, project }, resource };
+    return { permission, on: projectHolder(project), resource };
   }
   const resource = repositoryName({ project, location, repository });
   return { permission, on: { kind: 'repository', id: `${location}/${repository}`, project }, resource };
@@ -21,7 +21,7 @@ export function refusalOf(context: Judging, principal: Principal, subject: Subje
   const question = questionOf(subject, `artifactregistry.${verb}`);
   const refusal = judge(context, principal, question);
   if (!refusal) return undefined;
-  if (refusal.cause === 'scope') return 'Request had insufficient authentication scopes.';
+  if (refusal.cause === 'scope') return LACKS_SCOPES;
   return `Permission "${question.permission}" denied on resource "${question.resource}" (or it may not exist)`;
 }
 

@@ -2,8 +2,9 @@ import { REPOSITORY_LOCATIONS } from '../../gke/catalog/locations.ts';
 import { asRefusal, GkeError } from '../../gke/errors.ts';
 import { valueAt, withValueAt } from '../../gke/json.ts';
 import { timestamp } from '../../timing/clock.ts';
+import { invalidField } from '../shared/errors.ts';
 import { listReply } from '../shared/pages.ts';
-import { invalidParameter, maskedFields } from '../shared/parameters.ts';
+import { maskedFields } from '../shared/parameters.ts';
 import type { RouteCall } from '../shared/router.ts';
 import { permit, type Subject } from './access.ts';
 import { doneOperation, TYPES } from './operations.ts';
@@ -55,7 +56,7 @@ export async function createRepository({ project, location }: Subject, call: Rou
   const repository = query.get('repositoryId') ?? query.get('repository_id') ?? '';
   if (!ID.test(repository) && GCR_LOCATIONS.get(repository) !== location) {
     const rule = 'It must be 1 to 63 lowercase letters, digits and hyphens, from a letter to a letter or a digit.';
-    throw invalidParameter('repositoryId', repository, rule);
+    throw invalidField('repositoryId', repository, rule);
   }
   const now = timestamp(call.clock);
   const settings = parseSettings(call.body);

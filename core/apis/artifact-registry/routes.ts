@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { REPOSITORY_LOCATIONS } from '../../gke/catalog/locations.ts';
-import { GkeError } from '../../gke/errors.ts';
 import type { ApiContext, ApiHandler } from '../api.ts';
-import { weigh } from '../iam/judge.ts';
+import { requireToken, weigh } from '../iam/judge.ts';
 import { getPolicy, POLICY_VERSION_PARAMETERS, setPolicy } from '../iam/policies.ts';
 import { parseBody } from '../shared/input.ts';
 import { listReply, PAGE_PARAMETERS } from '../shared/pages.ts';
@@ -91,9 +90,7 @@ export function open(context: ApiContext): ApiHandler {
   const routes = router(context, ROUTES, canonicalPath);
   return {
     async handle(request, call) {
-      if (call.principal.kind === 'anonymous') {
-        throw new GkeError('unauthenticated', 'Request is missing required authentication credential.');
-      }
+      requireToken(call.principal);
       return routes.handle(request, call);
     },
   };

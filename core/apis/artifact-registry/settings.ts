@@ -1,6 +1,7 @@
 // What a caller may set on a repository.
 import * as z from 'zod';
 import { without } from '../../gke/json.ts';
+import { RESOURCE_KEY, RESOURCE_VALUE } from '../../gke/rules/labels.ts';
 import { parseBody, type Body } from '../shared/input.ts';
 
 const FORMATS = ['DOCKER', 'MAVEN', 'NPM', 'APT', 'YUM', 'GOOGET', 'PYTHON', 'KFP', 'GO', 'GENERIC', 'RUBY'] as const;
@@ -16,13 +17,7 @@ const schema = z.looseObject({
   format: z.enum(FORMATS),
   mode: z.enum(['STANDARD_REPOSITORY', 'VIRTUAL_REPOSITORY', 'REMOTE_REPOSITORY']).default('STANDARD_REPOSITORY'),
   description: z.string().optional(),
-  labels: z
-    .record(
-      z.string().regex(/^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u),
-      z.string().regex(/^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u, LABEL),
-      LABEL,
-    )
-    .optional(),
+  labels: z.record(z.string().regex(RESOURCE_KEY), z.string().regex(RESOURCE_VALUE, LABEL), LABEL).optional(),
   dockerConfig: z.object({ immutableTags: z.boolean().optional() }).optional(),
   cleanupPolicies: z.record(z.string(), z.looseObject({ action: z.enum(['DELETE', 'KEEP']).optional() })).optional(),
   cleanupPolicyDryRun: z.boolean().optional(),

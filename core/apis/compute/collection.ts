@@ -4,8 +4,9 @@ import { GkeError } from '../../gke/errors.ts';
 import { isZone } from '../../gke/names.ts';
 import type { Store } from '../../store/store.ts';
 import type { ApiContext } from '../api.ts';
+import { invalidField } from '../shared/errors.ts';
 import { computeLink, resourcePath } from '../shared/identity.ts';
-import { invalidField, type Body } from '../shared/input.ts';
+import type { Body } from '../shared/input.ts';
 import { findNetwork, type ComputeResource, type Network } from './vpc.ts';
 
 export const PROJECT = '/compute/v1/projects/{project}';

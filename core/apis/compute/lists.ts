@@ -1,6 +1,6 @@
+import { invalidField } from '../shared/errors.ts';
 import { resourcePath } from '../shared/identity.ts';
 import { pageOf, type Page } from '../shared/pages.ts';
-import { invalidParameter } from '../shared/parameters.ts';
 import { route, type Route, type RouteCall, type Variables } from '../shared/router.ts';
 import { computeFilter } from './filter.ts';
 
@@ -26,7 +26,7 @@ function newestFirst({ creationTimestamp, insertTime, selfLink }: Listed): strin
 export function computePage<T extends Listed>(all: T[], query: URLSearchParams): Page<T> {
   const order = query.get('orderBy') || 'name';
   if (order !== 'name' && order !== 'creationTimestamp desc') {
-    throw invalidParameter('orderBy', order, 'Only "name" and "creationTimestamp desc" are supported.');
+    throw invalidField('orderBy', order, 'Only "name" and "creationTimestamp desc" are supported.');
   }
   const keyOf = order === 'name' ? ({ selfLink }: Listed): string => selfLink : newestFirst;
   return pageOf(all.filter(computeFilter(query.get('filter') ?? '')), keyOf, query, 'maxResults');

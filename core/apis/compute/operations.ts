@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { numericId } from '../../gke/digest.ts';
 import type { Resources } from '../../store/resources.ts';
 import { timestamp } from '../../timing/clock.ts';
-import { computeLink, numericId, resourcePath } from '../shared/identity.ts';
-import { invalidParameter } from '../shared/parameters.ts';
+import { invalidField } from '../shared/errors.ts';
+import { computeLink, resourcePath } from '../shared/identity.ts';
 import { route, type Route, type RouteCall, type Variables } from '../shared/router.ts';
 import { notFound, scopeLinks, scopePath, type Scope } from './collection.ts';
 
@@ -75,7 +76,7 @@ export function changeRoute<Template extends string>(
 ): Route {
   const answer = (at: Record<Variables<Template>, string>, call: RouteCall): ComputeOperation => {
     const id = call.query.get('requestId');
-    if (id && !UUID.test(id)) throw invalidParameter('requestId', id, 'Must be a UUID.');
+    if (id && !UUID.test(id)) throw invalidField('requestId', id, 'Must be a UUID.');
     const earlier = id ? listOperations(call.store.resources, at as unknown as Scope) : [];
     return (
       earlier.find(({ clientOperationId }) => clientOperationId === id) ??

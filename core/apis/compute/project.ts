@@ -1,8 +1,10 @@
 // The project as Compute Engine sees it, with Shared VPC. A cluster may use another project's subnet without being attached.
 import * as z from 'zod';
+import { numericId } from '../../gke/digest.ts';
 import { GkeError } from '../../gke/errors.ts';
+import { PROJECT_ID } from '../../gke/names.ts';
 import type { Store } from '../../store/store.ts';
-import { computeLink, numericId, PROJECT_EPOCH } from '../shared/identity.ts';
+import { computeLink, PROJECT_EPOCH } from '../shared/identity.ts';
 import { parseBody } from '../shared/input.ts';
 import { defaultServiceAccount, projectOfNumber } from '../shared/projects.ts';
 import { route, type Route, type RouteCall } from '../shared/router.ts';
@@ -18,7 +20,7 @@ interface Attachment {
   project: string;
 }
 
-const attachmentSchema = z.object({ xpnResource: z.object({ id: z.string().regex(/^[\w.:-]{1,100}$/) }) });
+const attachmentSchema = z.object({ xpnResource: z.object({ id: z.string().regex(PROJECT_ID) }) });
 
 const pathOf = (project: string): string => `projects/${project}`;
 const isHost = (store: Store, project: string): boolean => store.resources.get(HOSTS, pathOf(project)) !== undefined;

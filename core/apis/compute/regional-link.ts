@@ -1,7 +1,7 @@
 import { subnetworkKey } from '../../gke/vpc.ts';
 import type { Store } from '../../store/store.ts';
+import { invalidField } from '../shared/errors.ts';
 import { computeLink, resourcePath } from '../shared/identity.ts';
-import { invalidField } from '../shared/input.ts';
 import { findSubnetwork, type Subnetwork } from './vpc.ts';
 import { notFound, scopePath, type Scope } from './collection.ts';
 

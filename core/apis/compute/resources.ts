@@ -1,12 +1,14 @@
 // The life of a stored Compute Engine resource, the same for every collection.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { numericId } from '../../gke/digest.ts';
 import { GkeError } from '../../gke/errors.ts';
 import type { Store } from '../../store/store.ts';
 import { timestamp } from '../../timing/clock.ts';
 import { POLICIES } from '../iam/service-accounts.ts';
-import { computeLink, numericId, resourcePath } from '../shared/identity.ts';
-import { invalidField, parseBody, type Body } from '../shared/input.ts';
+import { invalidField } from '../shared/errors.ts';
+import { computeLink, resourcePath } from '../shared/identity.ts';
+import { parseBody, type Body } from '../shared/input.ts';
 import { checkSize, putWithinLimits } from '../shared/limits.ts';
 import type { RouteCall } from '../shared/router.ts';
 import type { ComputeResource } from './vpc.ts';

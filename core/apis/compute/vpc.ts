@@ -2,10 +2,11 @@
 // make for themselves are implied.
 import { REGIONS } from '../../gke/catalog/locations.ts';
 import { parseCidr } from '../../gke/cidr.ts';
+import { numericId } from '../../gke/digest.ts';
 import { networkKey, networkPath, subnetworkKey, subnetworkPath, type SubnetworkKey } from '../../gke/vpc.ts';
 import type { ClusterRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import { computeLink, fingerprintOf, numericId, PROJECT_EPOCH } from '../shared/identity.ts';
+import { computeLink, fingerprintOf, PROJECT_EPOCH } from '../shared/identity.ts';
 import { gatewayOf } from './ranges.ts';
 
 export type ComputeResource = {

@@ -1,6 +1,6 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { isManagedNamespace, review, type Rule } from '../../autopilot/index.ts';
-import { plural } from '../../autopilot/wording.ts';
+import { plural } from '../../gke/wording.ts';
 import { isAutopilot } from '../../gke/cluster-features.ts';
 import type {
   AutopilotCompatibilityIssueJson as Issue,

@@ -4,6 +4,7 @@ import { TOKEN_SECONDS } from '../../identity/tokens.ts';
 import type { Account, Workload } from '../../protocol/iam.ts';
 import type { ApiContext, ApiHandler } from '../api.ts';
 import { refusedLink } from '../iam/impersonation.ts';
+import { requireToken } from '../iam/judge.ts';
 import { findServiceAccount, type ServiceAccount } from '../iam/service-accounts.ts';
 import { issueToken } from '../iam/tokens.ts';
 import { parseBody } from '../shared/input.ts';
@@ -47,9 +48,7 @@ function impersonate(
   verb: 'getAccessToken' | 'getOpenIdToken',
 ): Impersonation {
   const { store, principal: caller } = call;
-  if (caller.kind === 'anonymous') {
-    throw new GkeError('unauthenticated', 'Request is missing required authentication credential.');
-  }
+  requireToken(caller);
   if (at.project !== '-') throw new GkeError('badRequest', `The name must start with ${NAME_PREFIX}.`);
   const find = (id: string): ServiceAccount => {
     const found = findServiceAccount(store, id);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { GkeError } from '../../gke/errors.ts';
 import type { Store } from '../../store/store.ts';
+import { checkEtag } from '../shared/errors.ts';
 import { fingerprintOf } from '../shared/identity.ts';
 import { parseBody, type Body } from '../shared/input.ts';
 import { putWithinLimits } from '../shared/limits.ts';
@@ -47,10 +48,6 @@ function save(store: Store, draft: Omit<CustomRole, 'etag'>): CustomRole {
   return role;
 }
 
-function checkEtag(role: CustomRole, etag: unknown): void {
-  if (etag && etag !== role.etag) throw new GkeError('aborted', 'The etag is out of date. Read the role again.');
-}
-
 export function createRole(store: Store, parent: string, body: Body): CustomRole {
   const { roleId, role } = parseBody(createSchema, body, 'request');
   const name = `${parent}/roles/${roleId}`;
@@ -66,7 +63,7 @@ export function createRole(store: Store, parent: string, body: Body): CustomRole
 }
 
 export function patchRole(store: Store, role: CustomRole, body: Body, mask: string): CustomRole {
-  checkEtag(role, body.etag);
+  checkEtag(body.etag, role, 'role');
   if (role.deleted) throw new GkeError('badRequest', `You can't update a role (${role.name}) which has been deleted.`);
   const sent = parseBody(fieldsSchema, body, 'role');
   const fields = maskedFields(mask || '*', FIELDS);
@@ -74,6 +71,6 @@ export function patchRole(store: Store, role: CustomRole, body: Body, mask: stri
 }
 
 export function setDeleted(store: Store, role: CustomRole, deleted: boolean, etag: unknown): CustomRole {
-  checkEtag(role, etag);
+  checkEtag(etag, role, 'role');
   return save(store, { ...role, deleted: deleted || undefined });
 }

@@ -1,5 +1,5 @@
 import type { Principal } from '../../protocol/iam.ts';
-import { judge, type Judging } from './judge.ts';
+import { judge, LACKS_SCOPES, type Judging } from './judge.ts';
 import { CLOUD_PLATFORM } from './scopes.ts';
 import { findServiceAccount } from './service-accounts.ts';
 
@@ -25,7 +25,7 @@ export function refusedLink(
       on,
       resource: `projects/-/serviceAccounts/${account.uniqueId}`,
     });
-    if (refusal) return refusal.cause === 'scope' ? 'Request had insufficient authentication scopes.' : denied;
+    if (refusal) return refusal.cause === 'scope' ? LACKS_SCOPES : denied;
     from = { kind: 'account', email, scopes: [CLOUD_PLATFORM] };
   }
   return undefined;

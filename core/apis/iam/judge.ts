@@ -1,4 +1,5 @@
 // The one place that decides what a caller may do. Policies are read anew for each call, so a change acts at once.
+import { GkeError } from '../../gke/errors.ts';
 import type { Denial, PolicyHolder, Principal } from '../../protocol/iam.ts';
 import type { Store } from '../../store/store.ts';
 import { timestamp, type Clock } from '../../timing/clock.ts';
@@ -28,9 +29,22 @@ export interface Judging {
 }
 
 const KNOWN = 'It knows only resource.name, resource.type, resource.service and request.time.';
-const EVERYONE = ['allUsers', 'allAuthenticatedUsers'];
+export const EVERYONE = ['allUsers', 'allAuthenticatedUsers'];
 /** What a bucket's policy may call those who hold a basic role on a project. */
 const CONVENIENCE = /^project(Owner|Editor|Viewer):(.+)$/;
+
+/** How most of Google's APIs refuse a token whose scopes fall short. */
+export const LACKS_SCOPES = 'Request had insufficient authentication scopes.';
+
+/** For an API that has nothing for a caller without a token. */
+export function requireToken(principal: Principal): asserts principal is Exclude<Principal, { kind: 'anonymous' }> {
+  if (principal.kind === 'anonymous')
+    throw new GkeError('unauthenticated', 'Request is missing required authentication credential.');
+}
+
+export function projectHolder(project: string): PolicyHolder {
+  return { kind: 'project', id: project, project };
+}
 
 function bindingsOf(store: Store, holder: PolicyHolder): Binding[] {
   return getPolicy(store, policyName(holder)).bindings ?? [];
@@ -39,7 +53,7 @@ function bindingsOf(store: Store, holder: PolicyHolder): Binding[] {
 function covers(store: Store, member: string, names: string[]): boolean {
   const [, basic, project] = CONVENIENCE.exec(member) ?? [];
   if (!basic || !project) return names.includes(member);
-  return bindingsOf(store, { kind: 'project', id: project, project }).some(
+  return bindingsOf(store, projectHolder(project)).some(
     ({ role, members }) => role === `roles/${basic.toLowerCase()}` && members?.some((each) => names.includes(each)),
   );
 }
@@ -71,8 +85,7 @@ export function weigh(context: Judging, principal: Principal, question: Question
   if (principal.kind === 'owner') return undefined;
   if (principal.kind === 'account' && !scopesAllow(principal.scopes, permission)) return { cause: 'scope', notes: [] };
   const names = membersFor(principal).filter((name) => !question.nonPublic || !EVERYONE.includes(name));
-  const holders =
-    on.kind === 'project' ? [on] : [on, { kind: 'project', id: on.project, project: on.project } as const];
+  const holders = on.kind === 'project' ? [on] : [on, projectHolder(on.project)];
   const notes: string[] = [];
   for (const binding of holders.flatMap((holder) => bindingsOf(store, holder))) {
     const outcome =

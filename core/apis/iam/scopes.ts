@@ -1,6 +1,6 @@
-const AUTH = 'https://www.googleapis.com/auth/';
+import { scopeUrl } from '../../gke/scopes.ts';
 
-export const CLOUD_PLATFORM = `${AUTH}cloud-platform`;
+export const CLOUD_PLATFORM = scopeUrl('cloud-platform');
 
 function scopesFor(permission: string): string[] {
   if (permission.startsWith('iam.')) return ['iam'];
@@ -15,5 +15,5 @@ function scopesFor(permission: string): string[] {
 
 /** Scopes limit a token before any role is looked at. */
 export function scopesAllow(scopes: string[], permission: string): boolean {
-  return scopes.includes(CLOUD_PLATFORM) || scopesFor(permission).some((name) => scopes.includes(AUTH + name));
+  return scopes.includes(CLOUD_PLATFORM) || scopesFor(permission).some((name) => scopes.includes(scopeUrl(name)));
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { numericId } from '../../gke/digest.ts';
 import { GkeError } from '../../gke/errors.ts';
 import type { Store } from '../../store/store.ts';
-import { fingerprintOf, numericId } from '../shared/identity.ts';
+import { fingerprintOf } from '../shared/identity.ts';
 import { parseBody, type Body } from '../shared/input.ts';
 import { putWithinLimits } from '../shared/limits.ts';
 import { maskedFields } from '../shared/parameters.ts';

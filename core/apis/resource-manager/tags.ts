@@ -1,12 +1,14 @@
 // Tag keys and their values, which a pool's `resourceManagerTags` name. Nothing here acts on a tag.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { numericId } from '../../gke/digest.ts';
 import { GkeError } from '../../gke/errors.ts';
 import type { Store } from '../../store/store.ts';
 import { timestamp } from '../../timing/clock.ts';
 import { POLICIES } from '../iam/service-accounts.ts';
-import { fingerprintOf, numericId } from '../shared/identity.ts';
-import { invalidField, parseBody } from '../shared/input.ts';
+import { checkEtag, invalidField } from '../shared/errors.ts';
+import { fingerprintOf } from '../shared/identity.ts';
+import { parseBody } from '../shared/input.ts';
 import { putWithinLimits } from '../shared/limits.ts';
 import { maskedFields } from '../shared/parameters.ts';
 import { projectNumber, projectOfNumber } from '../shared/projects.ts';
@@ -58,10 +60,6 @@ function save({ store, clock }: RouteCall, kind: TagKind, draft: Omit<Tag, 'etag
   return tag;
 }
 
-function checkEtag(tag: Tag, etag: unknown): void {
-  if (etag && etag !== tag.etag) throw new GkeError('aborted', 'The etag is out of date. Read the resource again.');
-}
-
 export function createTag(call: RouteCall, kind: TagKind): Tag {
   const { store, clock, body } = call;
   const draft = parseBody(schema, body, 'request');
@@ -76,7 +74,7 @@ export function createTag(call: RouteCall, kind: TagKind): Tag {
 
 export function updateTag(call: RouteCall, kind: TagKind, name: string): Tag {
   const tag = getTag(call.store, kind, name);
-  checkEtag(tag, call.body.etag);
+  checkEtag(call.body.etag, tag, 'resource');
   const sent = parseBody(changesSchema, call.body, 'request');
   const fields = maskedFields(call.query.get('updateMask') || '*', Object.keys(changesSchema.shape));
   return save(call, kind, { ...tag, ...Object.fromEntries(fields.map((field) => [field, Reflect.get(sent, field)])) });
@@ -84,7 +82,7 @@ export function updateTag(call: RouteCall, kind: TagKind, name: string): Tag {
 
 export function deleteTag({ store, query }: RouteCall, kind: TagKind, name: string): Tag {
   const tag = getTag(store, kind, name);
-  checkEtag(tag, query.get('etag'));
+  checkEtag(query.get('etag'), tag, 'resource');
   const [value] = kind === 'tagKeys' ? listTags(store, 'tagValues', name) : [];
   if (value) throw new GkeError('inUse', `Cannot delete tag key '${name}', because it has the value '${value.name}'.`);
   store.transaction(() => {

@@ -2,7 +2,7 @@
 import { GkeError } from '../../gke/errors.ts';
 import type { PolicyHolder } from '../../protocol/iam.ts';
 import type { ApiContext, Call } from '../api.ts';
-import { judge, type Question } from '../iam/judge.ts';
+import { judge, LACKS_SCOPES, projectHolder, type Question } from '../iam/judge.ts';
 import { notEmulated } from '../shared/errors.ts';
 import { projectNumber, projectOfNumber } from '../shared/projects.ts';
 
@@ -54,7 +54,7 @@ export function nameOf(
 }
 
 export function holderOf({ project, secret }: Omit<Address, 'version'>): PolicyHolder {
-  return secret ? { kind: 'secret', id: secret, project } : { kind: 'project', id: project, project };
+  return secret ? { kind: 'secret', id: secret, project } : projectHolder(project);
 }
 
 export function questionOf(call: SecretCall, address: Address, permission: string): Question {
@@ -68,6 +68,6 @@ export function permitted(call: SecretCall, level: Level, name: string | undefin
   const refusal = judge(call, call.principal, questionOf(call, address, permission));
   if (!refusal) return address;
   call.warnings.push(...refusal.notes);
-  if (refusal.cause === 'scope') throw new GkeError('forbidden', 'Request had insufficient authentication scopes.');
+  if (refusal.cause === 'scope') throw new GkeError('forbidden', LACKS_SCOPES);
   throw new GkeError('forbidden', `Permission '${permission}' denied for resource '${name}' (or it may not exist).`);
 }

@@ -1,6 +1,6 @@
-import { GkeError } from '../../gke/errors.ts';
 import { SecretManagerService } from '../../gke/generated/google/cloud/secretmanager/v1/service_pb.ts';
 import type { ApiContext, ApiHandler } from '../api.ts';
+import { requireToken } from '../iam/judge.ts';
 import { createCrc32c } from '../shared/crc32c.ts';
 import { notEmulated } from '../shared/errors.ts';
 import { serveProtos } from '../shared/protos/serve.ts';
@@ -28,9 +28,7 @@ export async function open(context: ApiContext): Promise<ApiHandler> {
   };
   return {
     async handle(request, call) {
-      if (call.principal.kind === 'anonymous') {
-        throw new GkeError('unauthenticated', 'Request is missing required authentication credential.');
-      }
+      requireToken(call.principal);
       try {
         return await serveProtos(service, request, call);
       } finally {

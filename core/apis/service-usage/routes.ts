@@ -1,6 +1,6 @@
 import type { ApiContext, ApiHandler } from '../api.ts';
+import { invalidField } from '../shared/errors.ts';
 import { listReply, PAGE_PARAMETERS } from '../shared/pages.ts';
-import { invalidParameter } from '../shared/parameters.ts';
 import { route, router } from '../shared/router.ts';
 import { getService, listServices, setServices } from './services.ts';
 
@@ -22,8 +22,7 @@ const ROUTES = [
     ({ project }, { store, query }) => {
       const filter = query.get('filter') ?? '';
       const state = /^state:(ENABLED|DISABLED)$/.exec(filter)?.[1];
-      if (filter && !state)
-        throw invalidParameter('filter', filter, 'The filters are state:ENABLED and state:DISABLED.');
+      if (filter && !state) throw invalidField('filter', filter, 'The filters are state:ENABLED and state:DISABLED.');
       const services = listServices(store, project).filter((service) => !state || service.state === state);
       return listReply('services', services, ({ name }) => name, query);
     },

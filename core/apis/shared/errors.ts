@@ -49,3 +49,13 @@ export function notEmulated(call: string): GkeError {
     { reason: NOT_EMULATED },
   );
 }
+
+export function invalidField(field: string, value: unknown, problem: string): GkeError {
+  const shown = (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')).slice(0, 200);
+  return new GkeError('badRequest', `Invalid value for field '${field}': '${shown}'. ${problem}`, { field });
+}
+
+/** `noun` is what the caller has to read again. */
+export function checkEtag(sent: unknown, { etag }: { etag: string }, noun: string): void {
+  if (sent && sent !== etag) throw new GkeError('aborted', `The etag is out of date. Read the ${noun} again.`);
+}

@@ -1,7 +1,7 @@
 // The grammar of Google's list filters (AIP-160), with Compute Engine's `eq` and `ne`. Each API says what a term means.
 import { RE2JS } from 're2js';
 import type { GkeError } from '../../gke/errors.ts';
-import { invalidParameter } from './parameters.ts';
+import { invalidField } from './errors.ts';
 
 const MAX_LENGTH = 4096;
 const MAX_DEPTH = 50;
@@ -17,7 +17,7 @@ export interface Term {
 export type Test<T> = (item: T) => boolean;
 
 export function invalidFilter(filter: string, problem: string): GkeError {
-  return invalidParameter('filter', filter, `Invalid list filter expression. ${problem}`);
+  return invalidField('filter', filter, `Invalid list filter expression. ${problem}`);
 }
 
 /** Whether a whole text is `pattern`, in which `*` stands for anything. */

@@ -1,7 +1,5 @@
 import { canonicalJson, shortHash } from '../../gke/digest.ts';
 
-export { numericId } from '../../gke/digest.ts';
-
 const COMPUTE_ROOT = 'https://www.googleapis.com/compute/v1';
 
 /** When the things that every project starts with claim to have been made. */

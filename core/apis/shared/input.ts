@@ -1,13 +1,9 @@
 import type { z } from 'zod';
 import { GkeError } from '../../gke/errors.ts';
 import { isObject } from '../../gke/json.ts';
+import { invalidField } from './errors.ts';
 
 export type Body = Record<string, unknown>;
-
-export function invalidField(field: string, value: unknown, problem: string): GkeError {
-  const shown = (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')).slice(0, 200);
-  return new GkeError('badRequest', `Invalid value for field '${field}': '${shown}'. ${problem}`, { field });
-}
 
 /** Google's APIs read `null` and an empty list as "not set", and never send either back. */
 function withoutBlanks(value: unknown): unknown {

@@ -1,4 +1,4 @@
-import { invalidParameter } from './parameters.ts';
+import { invalidField } from './errors.ts';
 
 export const PAGE_PARAMETERS = ['pageSize', 'pageToken'];
 
@@ -18,12 +18,12 @@ export function pageOf<T>(
   sizeParameter = 'pageSize',
 ): Page<T> {
   const asked = query.get(sizeParameter) || '0';
-  if (!/^\d+$/.test(asked)) throw invalidParameter(sizeParameter, asked, 'Must be a whole number.');
+  if (!/^\d+$/.test(asked)) throw invalidField(sizeParameter, asked, 'Must be a whole number.');
   const size = Math.min(Number(asked) || MAX_PAGE_SIZE, MAX_PAGE_SIZE);
   const token = query.get('pageToken') ?? '';
   const position = Buffer.from(token, 'base64url').toString();
   if (token && !position.startsWith(TOKEN_MARK)) {
-    throw invalidParameter('pageToken', token, 'It must come from an earlier page.');
+    throw invalidField('pageToken', token, 'It must come from an earlier page.');
   }
   const after = position.slice(TOKEN_MARK.length);
   const rest = all

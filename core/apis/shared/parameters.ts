@@ -1,6 +1,7 @@
 // Query parameters. One that a route does not honour is refused, since ignoring it could widen what a script acts on.
 import { GkeError } from '../../gke/errors.ts';
 import { isObject } from '../../gke/json.ts';
+import { invalidField } from './errors.ts';
 
 /** Those of every Google API. `jsonReply` honours the ones that shape a reply; the rest are for Google's quotas. */
 const STANDARD = ['alt', 'prettyPrint', 'fields', '.xgafv', 'quotaUser', 'userIp', 'key', 'access_token'];
@@ -21,15 +22,9 @@ export function isStandardParameter(name: string): boolean {
   return STANDARD.includes(name.replace(/^\$/, ''));
 }
 
-export function invalidParameter(name: string, value: string, problem: string): GkeError {
-  return new GkeError('badRequest', `Invalid value for field '${name}': '${value.slice(0, 200)}'. ${problem}`, {
-    field: name,
-  });
-}
-
 /** Reads a partial response's mask, such as `items(name,status),nextPageToken` or `services/name`. */
 function parseSelection(text: string): Selection {
-  const invalid = invalidParameter('fields', text, 'Invalid field selection.');
+  const invalid = invalidField('fields', text, 'Invalid field selection.');
   const tokens = text.match(/[\w*-]+|\S/g) ?? [];
   if (tokens.length > 1000) throw invalid;
   const readList = (into: Selection): void => {
@@ -73,7 +68,7 @@ export function jsonReply(query: URLSearchParams, isHonoured: (name: string) => 
     if (new Set(query.getAll(name)).size > 1) throw new GkeError('badRequest', `The parameter '${shown}' is repeated.`);
   }
   const alt = standard(query, 'alt') ?? 'json';
-  if (!/^json\b/.test(alt)) throw invalidParameter('alt', alt, 'Drydock answers in JSON only.');
+  if (!/^json\b/.test(alt)) throw invalidField('alt', alt, 'Drydock answers in JSON only.');
   const fields = standard(query, 'fields');
   const selection = fields ? parseSelection(fields) : new Map();
   const indent = /^(true|1)$/i.test(standard(query, 'prettyPrint') ?? '') ? 2 : undefined;
@@ -88,5 +83,5 @@ export function maskedFields(mask: string, changeable: string[]): string[] {
   if (mask === '*') return changeable;
   const fields = mask.split(',').map((field) => camelCase(field.trim()));
   if (fields.every((field) => changeable.includes(field))) return fields;
-  throw invalidParameter('updateMask', mask, `Only ${changeable.join(', ')} can be changed.`);
+  throw invalidField('updateMask', mask, `Only ${changeable.join(', ')} can be changed.`);
 }

@@ -1,7 +1,7 @@
 // Puts calls to IAM, and refuses in Cloud Storage's words. Permissions are named without `storage.`.
 import { GkeError } from '../../gke/errors.ts';
 import type { PolicyHolder } from '../../protocol/iam.ts';
-import { judge, weigh, type Question } from '../iam/judge.ts';
+import { judge, projectHolder, weigh, type Question } from '../iam/judge.ts';
 import { getBucket, hasUniformAccess, type Bucket } from './buckets/records.ts';
 import type { StorageCall } from './route.ts';
 
@@ -42,7 +42,7 @@ export function permitted(call: StorageCall, name: string, permission: string, o
 }
 
 export function permittedInProject(call: StorageCall, project: string, permission: string): void {
-  const on = { kind: 'project', id: project, project } as const;
+  const on = projectHolder(project);
   demand(call, { permission: `storage.${permission}`, on, resource: `projects/${project}` }, 'project');
 }
 

@@ -1,6 +1,6 @@
 // Generations, and the preconditions on them.
 import { GkeError } from '../../gke/errors.ts';
-import { invalidParameter } from '../shared/parameters.ts';
+import { invalidField } from '../shared/errors.ts';
 import type { Versioned } from './route.ts';
 
 const NAMES = ['GenerationMatch', 'GenerationNotMatch', 'MetagenerationMatch', 'MetagenerationNotMatch'] as const;
@@ -16,7 +16,7 @@ export class NotModified extends Error {}
 
 export function wholeNumber(name: string, text: string | null): number | undefined {
   if (!text) return undefined;
-  if (!/^\d{1,19}$/.test(text)) throw invalidParameter(name, text, 'Must be a whole number.');
+  if (!/^\d{1,19}$/.test(text)) throw invalidField(name, text, 'Must be a whole number.');
   return Number(text);
 }
 

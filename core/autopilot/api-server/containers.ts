@@ -1,4 +1,5 @@
 import type { V1Container, V1Probe } from '@kubernetes/client-node';
+import { isSidecar } from '../../gke/objects.ts';
 import { parseQuantity } from '../../gke/quantity.ts';
 import type { FieldPath } from '../workload.ts';
 import { duplicates, invalid, problem, type Problems, quoted, required } from './problem.ts';
@@ -89,7 +90,7 @@ export function* checkContainer(container: V1Container, path: FieldPath, volumes
   for (const name of PROBES) {
     const probe = container[name];
     if (!probe) continue;
-    if (path.at(-2) === 'containers' || container.restartPolicy === 'Always') yield* checkProbe(probe, [...path, name]);
+    if (path.at(-2) === 'containers' || isSidecar(container)) yield* checkProbe(probe, [...path, name]);
     else yield problem([...path, name], 'Forbidden: may not be set for init containers without restartPolicy=Always');
   }
   const { privileged, allowPrivilegeEscalation } = container.securityContext ?? {};

@@ -12,7 +12,7 @@ import { type CostItem, forwardingRulesItem, volumesItem } from '../../gke/cost.
 import { isObject } from '../../gke/json.ts';
 import { GIB, toUnits } from '../../gke/quantity.ts';
 import type { Load } from '../standard-pool.ts';
-import { plural } from '../wording.ts';
+import { plural } from '../../gke/wording.ts';
 import { groupKind, valueAt, workloadOf } from '../workload.ts';
 import type { ComparedObject } from './objects.ts';
 

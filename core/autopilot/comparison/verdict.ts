@@ -1,6 +1,6 @@
 import type { ManifestError } from '../manifests/index.ts';
 import { MOST_PODS } from '../standard-pool.ts';
-import { dollars, plural } from '../wording.ts';
+import { dollars, plural } from '../../gke/wording.ts';
 import { workloadOf } from '../workload.ts';
 import type { Bills } from './bills.ts';
 import type { ComparedObject } from './objects.ts';

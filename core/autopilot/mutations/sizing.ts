@@ -1,3 +1,4 @@
+import { runningContainers } from '../../gke/objects.ts';
 import { podRequest } from '../../gke/pod-requests.ts';
 import { MIB } from '../../gke/quantity.ts';
 import {
@@ -21,10 +22,9 @@ import {
 import {
   hasExtendedDuration,
   hasRequiredAntiAffinity,
-  runningContainers,
   startUpContainers,
-  type Workload,
   workloadPlacement,
+  type Workload,
 } from '../workload.ts';
 
 /** CPU or memory that Autopilot chose for a container. */

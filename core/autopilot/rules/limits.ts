@@ -1,13 +1,8 @@
+import { runningContainers } from '../../gke/objects.ts';
 import { formatMillis } from '../../gke/quantity.ts';
 import { computeClassOf, maximumOf } from '../compute-classes.ts';
 import { formatAmount, requestOf, type Resource, RESOURCES, totalRequest } from '../requests.ts';
-import {
-  hasRequiredAntiAffinity,
-  runningContainers,
-  startUpContainers,
-  type Workload,
-  workloadPlacement,
-} from '../workload.ts';
+import { hasRequiredAntiAffinity, startUpContainers, workloadPlacement, type Workload } from '../workload.ts';
 import type { Breach, PodRule } from './rule.ts';
 
 const CONSTRAINT = 'autogke-pod-limit-constraints';

@@ -27,11 +27,6 @@ function write(text: string): Promise<void> {
   return new Promise((resolve) => process.stdout.write(text, () => resolve()));
 }
 
-/** A reader that has seen enough, such as `head`, changes neither the verdict nor the exit code. */
-function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') throw error;
-}
-
 /**
  * A chart prints its AllowlistSynchronizer last, so an agent that lacks its allowlist is judged again at the end.
  * The advice on an Ingress or a Gateway waits for the end too, since any later object may bear on it.
@@ -61,7 +56,6 @@ async function* judge(paths: string[], options: CheckOptions): AsyncGenerator<Ch
 
 /** Prints the report as it grows, and returns the exit code. */
 export async function runCheck(paths: string[], options: CheckOptions): Promise<number> {
-  process.stdout.on('error', ignoreClosedPipe);
   const report = REPORTS[options.output]();
   const errors: ManifestError[] = [];
   const skipped: Skipped[] = [];

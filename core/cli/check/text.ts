@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import type { CheckResult, ContainerRequests, WorkloadCost } from '../../autopilot/check.ts';
 import type { ManifestError } from '../../autopilot/manifests/index.ts';
 import { RESOURCES } from '../../autopilot/requests.ts';
-import { dollars, plural } from '../../autopilot/wording.ts';
+import { dollars, plural } from '../../gke/wording.ts';
 import { PRICE_DATE, PRICE_REGION } from '../../gke/catalog/prices.ts';
 import { STANDARD_INPUT } from './read.ts';
 import { objectCount, type Report, type Summary } from './report.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { MIB } from '../../gke/quantity.ts';
+import { sizeText } from '../../gke/wording.ts';
 import { resetWarning } from '../../protocol/checkpoints.ts';
 import { withNamedCluster } from '../client.ts';
 import { requireConsent } from '../confirm.ts';
@@ -9,10 +9,6 @@ import { print, table } from '../print.ts';
 import { localTime } from '../situation.ts';
 
 type Options = ClusterOptions & OutputOption & { yes?: boolean };
-
-function sizeText(bytes: number): string {
-  return `${(bytes / MIB).toFixed(1)} MiB`;
-}
 
 function save(name: string, checkpoint: string, options: Options): Promise<void> {
   return withNamedCluster(name, options, async (client, cluster) => {

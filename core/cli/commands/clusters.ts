@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { sizeText } from '../../gke/wording.ts';
 import { API_ONLY_NOTICE } from '../../protocol/engine.ts';
 import type { LiveViews } from '../../protocol/live.ts';
 import type { ClusterDetail, ClusterSummary, NodeView, OperationView } from '../../protocol/views.ts';
@@ -17,7 +18,7 @@ function listing(clusters: ClusterSummary[]): string {
   const header = ['NAME', 'PROJECT', 'LOCATION', 'MODE', 'STATUS', 'VERSION', 'NODES', 'MEMORY USED', 'RUNTIME'];
   const rows = clusters.map(
     ({ name, project, location, mode, health, version, nodes, target, memoryUsedBytes, runtime }) => {
-      const memory = memoryUsedBytes ? `${Math.round(memoryUsedBytes / 2 ** 20)} MiB` : '-';
+      const memory = memoryUsedBytes ? sizeText(memoryUsedBytes) : '-';
       const size = target && target.nodes !== nodes ? `${nodes} -> ${target.nodes}` : nodes;
       return [name, project, location, mode, health, version, size, memory, runtime];
     },

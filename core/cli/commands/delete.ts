@@ -3,7 +3,7 @@ import { messageOf } from '../../gke/errors.ts';
 import { clusterPath } from '../../gke/names.ts';
 import type { ClusterSummary } from '../../protocol/views.ts';
 import { withClient, type Client } from '../client.ts';
-import { confirmed } from '../confirm.ts';
+import { confirmDeletion } from '../confirm.ts';
 import { awaitEnd, follow } from '../follow.ts';
 import { withCluster, withOutput, type ClusterOptions, type OutputOption } from '../options.ts';
 import { print } from '../print.ts';
@@ -16,11 +16,10 @@ interface Options extends ClusterOptions, OutputOption {
 }
 
 async function confirm(clusters: ClusterSummary[], { yes }: Options): Promise<void> {
-  if (yes || !process.stdin.isTTY || clusters.length === 0) return;
+  if (clusters.length === 0) return;
   const names = clusters.map(({ name }) => `"${name}"`).join(', ');
   const subject = clusters.length === 1 ? `cluster ${names} with its` : `the clusters ${names} with their`;
-  if (!(await confirmed(`Delete ${subject} workloads? Persistent disks stay, as on GKE.`)))
-    throw new Error('Nothing was deleted.');
+  await confirmDeletion(`Delete ${subject} workloads? Persistent disks stay, as on GKE.`, yes);
 }
 
 async function forget(client: Client, cluster: ClusterSummary, options: Options): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { messageOf } from '../../gke/errors.ts';
-import { MIB } from '../../gke/quantity.ts';
+import { sizeText } from '../../gke/wording.ts';
 import { diskStanding, type DiskView, type SnapshotView } from '../../protocol/disks.ts';
 import { APP_API } from '../../protocol/routes.ts';
 import { withClient, type Client } from '../client.ts';
@@ -20,7 +20,7 @@ async function stockOf(client: Client): Promise<Stock> {
   };
 }
 
-const stored = (bytes: number | undefined): string => (bytes === undefined ? '-' : `${Math.ceil(bytes / MIB)} MiB`);
+const stored = (bytes: number | undefined): string => (bytes === undefined ? '-' : sizeText(bytes));
 
 function describe({ disks, snapshots }: Stock): string {
   const diskRows = disks.map((disk) => {

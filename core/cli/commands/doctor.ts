@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { constants } from 'node:os';
 import type { Command } from 'commander';
 import { messageOf } from '../../gke/errors.ts';
 import { chosenPort } from '../../host/options.ts';
+import { statusAfter, STOP_SIGNALS } from '../../host/signals.ts';
 import { describeChecks, endedChecks, type LiveRun } from '../../protocol/doctor.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import { systemClock } from '../../timing/clock.ts';
@@ -13,8 +13,6 @@ import { print, showProgress } from '../print.ts';
 
 type Options = DataDirOption & OutputOption;
 type DoctorOptions = Options & { live?: boolean; report?: string; force?: boolean };
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function checkMachine(options: Options): Promise<boolean> {
   return withClient(options, async (client) => {
@@ -59,7 +57,7 @@ async function checkLive(options: Options): Promise<boolean> {
   showProgress('');
   print(options, checks, describeChecks);
   // A pull may still be under way, and would keep the process alive.
-  if (state === 'stopped') process.exit(128 + constants.signals[stop.signal.reason as NodeJS.Signals]);
+  if (state === 'stopped') process.exit(statusAfter(stop.signal.reason as NodeJS.Signals));
   return state === 'passed';
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { plural } from '../../gke/wording.ts';
 import { API_ONLY_NOTICE } from '../../protocol/engine.ts';
 import { withNamedCluster } from '../client.ts';
 import { awaitOwnOperations } from '../follow.ts';
@@ -39,7 +40,7 @@ export function register(program: Command): void {
     .action((name: string, options: ClusterOptions & OutputOption) =>
       withNamedCluster(name, options, async (client, cluster) => {
         const reply = await client.actOnCluster(cluster, '/evict-pods', {});
-        print(options, reply, ({ evicted }) => `Evicted ${evicted} ${evicted === 1 ? 'pod' : 'pods'}.`);
+        print(options, reply, ({ evicted }) => `Evicted ${plural(evicted, 'pod')}.`);
       }),
     );
 }

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
+import { sizeText } from '../../gke/wording.ts';
 import { familiarName, namesOf, type OwnImages, type Removal, type Removed } from '../../protocol/registry.ts';
 import type { AppStatus } from '../../protocol/views.ts';
 import { withClient, type Client } from '../client.ts';
@@ -32,21 +33,17 @@ function change(options: Options, done: string, request: (client: Client) => Pro
   });
 }
 
-function sizeOf(bytes: number): string {
-  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
-
 function ownTable({ images, archived }: OwnImages): string {
   const rows = [
     ...images.flatMap((image) =>
       namesOf(image).map((name) => [
         familiarName(name),
         image.digest.slice(0, 19),
-        sizeOf(image.bytes),
+        sizeText(image.bytes),
         image.pushedAt.replace(/\.\d+/, ''),
       ]),
     ),
-    ...archived.map(({ name, bytes }) => [familiarName(name), '-', sizeOf(bytes), 'by an earlier release']),
+    ...archived.map(({ name, bytes }) => [familiarName(name), '-', sizeText(bytes), 'by an earlier release']),
   ];
   if (rows.length === 0) return 'You have loaded and pushed no images of your own.';
   return table(['YOUR IMAGE', 'DIGEST', 'SIZE', 'STORED'], rows);
@@ -88,7 +85,7 @@ function remove(options: Options, removals: Removal[]): Promise<void> {
       all.removed.push(...removed);
       all.freedBytes += freedBytes;
     }
-    const lines = [...all.removed.map((name) => `Removed ${name}.`), `Freed ${sizeOf(all.freedBytes)}.`];
+    const lines = [...all.removed.map((name) => `Removed ${name}.`), `Freed ${sizeText(all.freedBytes)}.`];
     print(options, all, () => lines.join('\n'));
   });
 }

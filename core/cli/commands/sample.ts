@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { dollars } from '../../autopilot/wording.ts';
+import { dollars } from '../../gke/wording.ts';
 import { API_ONLY_NOTICE } from '../../protocol/engine.ts';
 import { MODE_NAMES, timeLeftText, type SampleView } from '../../protocol/sample.ts';
 import { poll } from '../../timing/waiting.ts';
 import { withClient, type Client } from '../client.ts';
-import { confirmed } from '../confirm.ts';
+import { confirmDeletion } from '../confirm.ts';
 import { withDataDir, withOutput, type DataDirOption, type OutputOption } from '../options.ts';
 import { print, showProgress, table } from '../print.ts';
 
@@ -54,8 +54,7 @@ async function start(client: Client, options: Options): Promise<void> {
 }
 
 async function remove(client: Client, options: Options): Promise<void> {
-  const question = "Delete the sample's two clusters, with any workloads of yours on them?";
-  if (!options.yes && process.stdin.isTTY && !(await confirmed(question))) throw new Error('Nothing was deleted.');
+  await confirmDeletion("Delete the sample's two clusters, with any workloads of yours on them?", options.yes);
   print(options, await carryOut(client, '/sample/remove'), () => 'Removed the sample.');
 }
 

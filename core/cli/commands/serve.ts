@@ -4,6 +4,7 @@ import { Option, type Command } from 'commander';
 import { dataDir } from '../../host/data-dir.ts';
 import { releaseMemoryWhenIdle } from '../../host/idle-memory.ts';
 import { parsePort, RUNTIME_CHOICES } from '../../host/options.ts';
+import { STOP_SIGNALS } from '../../host/signals.ts';
 import { API_ONLY_NOTICE } from '../../protocol/engine.ts';
 import { withDataDir, type DataDirOption } from '../options.ts';
 
@@ -23,7 +24,7 @@ function screensLine(endpoint: string, token: string, options: ServeOptions): st
 }
 
 async function serve(options: ServeOptions): Promise<void> {
-  const stopped = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  const stopped = Promise.race(STOP_SIGNALS.map((signal) => once(process, signal)));
   const { startHost } = await import('../../host/host.ts');
   const { AlreadyRunningError } = await import('../../host/ownership.ts');
   const host = await startHost(options).catch((error: unknown) => {

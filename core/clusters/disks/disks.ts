@@ -3,7 +3,7 @@ import type { V1PersistentVolume, V1StorageClass } from '@kubernetes/client-node
 import { zonesOf } from '../../gke/catalog/locations.ts';
 import { poolZones } from '../../gke/cluster-features.ts';
 import { GkeError } from '../../gke/errors.ts';
-import type { ClusterKey } from '../../gke/names.ts';
+import { lastSegment, type ClusterKey } from '../../gke/names.ts';
 import * as volumes from '../../kube/volumes.ts';
 import { DISKS_DIR, folderOf, parseDisk } from '../../protocol/disks.ts';
 import type { DiskContent } from '../../runtime/disk-folders.ts';
@@ -66,7 +66,7 @@ export class Disks {
     if (key?.location !== volumes.UNSPECIFIED) return this.#store.resources.get(DISKS, path);
     const found = this.#store.resources
       .mentioning(DISKS, `/disks/${key.name}"`)
-      .find((each) => each.startsWith(`projects/${key.project}/`) && records.lastPart(each) === key.name);
+      .find((each) => each.startsWith(`projects/${key.project}/`) && lastSegment(each) === key.name);
     return found ? this.#store.resources.get(DISKS, found) : undefined;
   }
 

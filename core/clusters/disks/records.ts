@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { labelFingerprint, numericId } from '../../gke/digest.ts';
 import { GkeError } from '../../gke/errors.ts';
-import type { ClusterKey } from '../../gke/names.ts';
+import { lastSegment, type ClusterKey } from '../../gke/names.ts';
 import type { Binding } from '../../kube/volumes.ts';
 import type { Store } from '../../store/store.ts';
 import { timestamp, type Clock } from '../../timing/clock.ts';
@@ -59,10 +59,9 @@ export interface Home {
 
 export const linkTo = (path: string): string => ROOT + path;
 export const pathIn = (link: string): string => link.slice(link.indexOf('projects/'));
-export const lastPart = (link: string): string => link.slice(link.lastIndexOf('/') + 1);
 
 export function zonesOfDisk({ zone = '', replicaZones = [zone] }: Disk): string[] {
-  return replicaZones.map(lastPart);
+  return replicaZones.map(lastSegment);
 }
 
 export function stored<T>(store: Store, kind: string, path: string): T {
@@ -97,7 +96,7 @@ export function dropHome(store: Store, { path, id }: Home): void {
 
 function identity(clock: Clock, path: string): Pick<Stored, 'id' | 'name' | 'selfLink' | 'creationTimestamp'> {
   const id = numericId(randomUUID(), 19);
-  return { id, name: lastPart(path), selfLink: linkTo(path), creationTimestamp: timestamp(clock) };
+  return { id, name: lastSegment(path), selfLink: linkTo(path), creationTimestamp: timestamp(clock) };
 }
 
 export interface Provisioned {

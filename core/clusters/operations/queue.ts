@@ -1,5 +1,6 @@
 import { isAutoscaling } from '../../scheduling/outage.ts';
 import type { OperationRecord } from '../../store/records.ts';
+import { Turns } from '../../timing/turns.ts';
 
 /** An operation's hold on its pool or cluster. */
 export interface OperationLock {
@@ -26,8 +27,8 @@ function overlap({ operation: a }: Turn, { operation: b }: Turn): boolean {
 export class OperationQueue {
   /** By cluster, oldest first. */
   readonly #turns = new Map<string, Turn[]>();
-  /** By cluster and node. They never reject. */
-  readonly #steps = new Map<string, Promise<unknown>>();
+  /** By cluster and node. */
+  readonly #steps = new Turns();
 
   /** `work` must not reject. */
   run(operation: OperationRecord, work: (lock: OperationLock) => Promise<void>): void {
@@ -58,11 +59,7 @@ export class OperationQueue {
   }
 
   async #onNode(id: string, borrowed: boolean, step: () => Promise<void>): Promise<void> {
-    if (borrowed && this.#steps.has(id)) return;
-    while (this.#steps.has(id)) await this.#steps.get(id);
-    const running = step().finally(() => this.#steps.delete(id));
-    this.#steps.set(id, Promise.allSettled([running]));
-    await running;
+    if (!borrowed || !this.#steps.isBusy(id)) await this.#steps.take(id, step);
   }
 }
 

@@ -1,3 +1,4 @@
+import { secondsOf } from '../../gke/json.ts';
 import type { BlueGreenPhase, NodeRecord, Rollout } from '../../store/records.ts';
 import { isLeaving, isOutdated } from '../nodes.ts';
 import { Cancelled, type StageWork } from '../operations/task.ts';
@@ -6,10 +7,6 @@ import { addNodes } from './pool-size.ts';
 import type { Run } from './run.ts';
 
 const DEFAULT_SOAK = '3600s';
-
-function millisOf(duration: string | undefined): number {
-  return Number.parseFloat(duration ?? '0') * 1000;
-}
 
 /**
  * Starts a full set of new (green) nodes, drains the old (blue) ones in batches, and keeps them through a soak.
@@ -64,7 +61,7 @@ export async function blueGreenUpgrade(run: Run, name: string): Promise<void> {
       // No batch is soaked again after a restart.
       if (rollingBack || rollout()?.soakUntil || done < (rollout()?.soaked ?? 0)) continue;
       const [id, cause] = [`batch of ${name}`, 'The drained batch soaks'];
-      const until = new Date(run.task.deadline(id, millisOf(policy?.batchSoakDuration))).toISOString();
+      const until = new Date(run.task.deadline(id, secondsOf(policy?.batchSoakDuration) * 1000)).toISOString();
       work.report(cause);
       await run.task.pause({ id, kind: 'batch', cause, until, outcome: 'the upgrade goes on' });
       note({ soaked: done + size });
@@ -73,7 +70,7 @@ export async function blueGreenUpgrade(run: Run, name: string): Promise<void> {
   });
 
   if (!rollingBack) {
-    const soak = millisOf(settings?.nodePoolSoakDuration ?? DEFAULT_SOAK);
+    const soak = secondsOf(settings?.nodePoolSoakDuration ?? DEFAULT_SOAK) * 1000;
     const soakUntil = rollout()?.soakUntil ?? new Date(run.clock.now() + soak).toISOString();
     note({ soakUntil });
     await waitingPhase('NODE_POOL_SOAKING', 'Soaking the green nodes', async (work) => {

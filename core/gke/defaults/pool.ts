@@ -5,6 +5,7 @@ import { poolZones } from '../cluster-features.ts';
 import { compact } from '../json.ts';
 import type { Cluster, NodeConfig, NodePool, NodePoolAutoscaling, UpgradeSettings } from '../model.ts';
 import { maxPodsOf } from '../node-identity.ts';
+import { scopeUrl } from '../scopes.ts';
 import { resolveNodeVersion } from '../versioning.ts';
 
 export const DEFAULT_POOL_NAME = 'default-pool';
@@ -16,7 +17,7 @@ export const DEFAULT_SCOPES = [
   'service.management.readonly',
   'servicecontrol',
   'trace.append',
-].map((scope) => `https://www.googleapis.com/auth/${scope}`);
+].map(scopeUrl);
 
 /** The prefix length of a node's share of the pod range, which holds twice its pods. */
 function podCidrSize(maxPods: number): number {

@@ -2,7 +2,7 @@ import { managedName, placeRange } from '../defaults/network.ts';
 import { withNewPoolDefaults } from '../defaults/pool.ts';
 import { without } from '../json.ts';
 import type { Cluster, NodePool } from '../model.ts';
-import type { ClusterKey } from '../names.ts';
+import { clusterName, type ClusterKey } from '../names.ts';
 import { inGkeWords, type Problem } from '../problem.ts';
 import { poolAccessProblems } from '../rules/autopilot.ts';
 import { poolLimitProblems } from '../rules/limits.ts';
@@ -83,7 +83,7 @@ export function planPoolAt({ at, key, cluster, vpc, nodesOf }: PoolPlace, reques
 
 function duplicatePoolProblems(field: string, key: ClusterKey, cluster: Cluster, pool: NodePool): Problem[] {
   if (!cluster.nodePools?.some(({ name }) => name === pool.name)) return [];
-  const path = `projects/${key.project}/locations/${key.location}/clusters/${key.name}/nodePools/${pool.name}`;
+  const path = `${clusterName(key)}/nodePools/${pool.name}`;
   return [inGkeWords(field, `Already exists: ${path}.`, 'alreadyExists')];
 }
 

@@ -15,10 +15,8 @@ const TDX_FAMILIES = ['c3', 'c4', 'a3', 'a4'];
 
 const BEFORE_CASCADE_LAKE = /^Intel (Sandy Bridge|Ivy Bridge|Haswell|Broadwell|Skylake)$/;
 
-const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
-
 function oneOf(counts: number[]): string {
-  return EITHER.format(counts.map(String));
+  return new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(counts.map(String));
 }
 
 function* acceleratorProblems(at: string, machine: MachineType | undefined, accelerator: Accelerator): Problems {

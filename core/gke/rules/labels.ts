@@ -3,8 +3,8 @@ import { TAINT_EFFECTS } from '../node-identity.ts';
 import { invalid, ledBy, type Problems } from '../problem.ts';
 
 const MAX_RESOURCE_LABELS = 64;
-const RESOURCE_KEY = /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u;
-const RESOURCE_VALUE = /^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u;
+export const RESOURCE_KEY = /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u;
+export const RESOURCE_VALUE = /^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u;
 const RESOURCE_FORM = 'at most 63 lowercase letters, digits, underscores and hyphens';
 
 const KUBERNETES_NAME = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;

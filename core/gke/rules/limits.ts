@@ -2,8 +2,7 @@
 import { isObject } from '../json.ts';
 import type { Cluster, NodeConfig, NodePool } from '../model.ts';
 import { invalid, type Problem, type Problems } from '../problem.ts';
-
-const KIB = 1024;
+import { KIB } from '../quantity.ts';
 
 /** Drydock's own, where Google publishes none. */
 export const OWN_LIMITS = { text: 4096, entries: 256, pools: 200, settings: 64 * KIB, cluster: 2048 * KIB };

@@ -1,5 +1,6 @@
 import type { ApiContext } from '../../apis/api.ts';
 import * as records from '../../clusters/disks/records.ts';
+import { lastSegment } from '../../gke/names.ts';
 import type { DiskView, SnapshotView } from '../../protocol/disks.ts';
 
 function common({
@@ -27,11 +28,11 @@ export function diskViews({ store, disks }: ApiContext): DiskView[] {
     return {
       ...common(disk),
       zones: records.zonesOfDisk(disk),
-      type: records.lastPart(disk.type),
+      type: lastSegment(disk.type),
       sizeGb: Number(disk.sizeGb),
       storedBytes: home ? undefined : disks.storedBytes(disk),
       cluster: holder && { id: holder.id, name: holder.key.name },
-      nodes: (home?.users ?? []).map(records.lastPart),
+      nodes: (home?.users ?? []).map(lastSegment),
       madeIn: disk.labels?.['goog-k8s-cluster-name'],
       madeFor: claimOf(disk),
     };
@@ -41,7 +42,7 @@ export function diskViews({ store, disks }: ApiContext): DiskView[] {
 export function snapshotViews({ store }: ApiContext): SnapshotView[] {
   return store.resources.list<records.Snapshot>(records.SNAPSHOTS, '').map((snapshot) => ({
     ...common(snapshot),
-    disk: records.lastPart(snapshot.sourceDisk ?? ''),
+    disk: lastSegment(snapshot.sourceDisk ?? ''),
     sizeGb: Number(snapshot.diskSizeGb),
     storedBytes: Number(snapshot.storageBytes ?? 0),
   }));

@@ -19,10 +19,7 @@ export function eventStream({ app, requests }: ServerOptions, request: Request):
       };
       send({ type: 'connected' });
       app.feed.subscribe(send, gone.signal);
-      gone.signal.addEventListener(
-        'abort',
-        requests.subscribe((entry) => send({ type: 'request', request: entry })),
-      );
+      requests.subscribe((entry) => send({ type: 'request', request: entry }), gone.signal);
     },
     cancel: () => gone.abort(),
   });

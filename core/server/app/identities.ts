@@ -10,6 +10,8 @@ import { asRefusal, GkeError } from '../../gke/errors.ts';
 import { memberOf, poolMemberOf } from '../../identity/members.ts';
 import { podIdentity } from '../../identity/pods.ts';
 import type { KubernetesApi } from '../../kube/api.ts';
+import { podPath } from '../../kube/objects.ts';
+import { NODES, objectPath, SERVICE_ACCOUNTS } from '../../kube/resources.ts';
 import type { AccountView, DenialView, PodIdentityView, Workload } from '../../protocol/iam.ts';
 import { GOOGLE_APIS_ANNOTATION } from '../../protocol/metadata.ts';
 import type { ClusterRecord } from '../../store/records.ts';
@@ -75,14 +77,13 @@ export async function podIdentityView(
   const access = context.store.clusters.credentials(id)?.podAccess;
   if (!access)
     throw new GkeError('badRequest', 'This cluster was made before pods had a Google identity. Make a new one.');
-  const read = <T>(path: string): Promise<T> => kube.get<T>(`/api/v1/${path}`).catch(asRefusal);
-  const inNamespace = `namespaces/${encodeURIComponent(namespace)}`;
-  const pod = await read<V1Pod>(`${inNamespace}/pods/${encodeURIComponent(name)}`);
+  const read = <T>(path: string): Promise<T> => kube.get<T>(path).catch(asRefusal);
+  const pod = await read<V1Pod>(podPath({ metadata: { namespace, name } }));
   const { nodeName, serviceAccountName = 'default', hostNetwork } = pod.spec ?? {};
   if (!nodeName) throw new GkeError('badRequest', "A pod's identity depends on its node, and this one has none yet.");
   const [node, account] = await Promise.all([
-    read<V1Node>(`nodes/${nodeName}`),
-    read<V1ServiceAccount>(`${inNamespace}/serviceaccounts/${serviceAccountName}`),
+    read<V1Node>(`${NODES.path}/${nodeName}`),
+    read<V1ServiceAccount>(objectPath(SERVICE_ACCOUNTS, { metadata: { namespace, name: serviceAccountName } })),
   ]);
   const identity = podIdentity(key, pod, node, [account]);
   if (!identity) throw new GkeError('badRequest', "The pod's node is still starting.");

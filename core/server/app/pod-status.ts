@@ -1,4 +1,5 @@
-import type { V1ContainerStatus, V1Pod, V1PodCondition } from '@kubernetes/client-node';
+import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
+import { conditionOf, isFinished, isSidecar } from '../../gke/objects.ts';
 import { isReady } from '../../kube/objects.ts';
 import type { PodView } from '../../protocol/live.ts';
 import { isSimulated } from '../../protocol/simulated.ts';
@@ -14,12 +15,8 @@ interface Reading {
   restarts: number;
 }
 
-function conditionOf({ status }: V1Pod, wanted: string): V1PodCondition | undefined {
-  return status?.conditions?.find(({ type }) => type === wanted);
-}
-
 function sidecarsOf({ spec }: V1Pod): string[] {
-  return (spec?.initContainers ?? []).flatMap(({ name, restartPolicy }) => (restartPolicy === 'Always' ? name : []));
+  return (spec?.initContainers ?? []).filter(isSidecar).map(({ name }) => name);
 }
 
 /** Undefined while it runs. */
@@ -97,7 +94,7 @@ export function podStatus(pod: V1Pod): Status & { culprit?: string } {
   const gated = scheduled?.reason === 'SchedulingGated' ? scheduled.reason : undefined;
   let status = word ?? gated ?? reason ?? phase;
   if (status === 'Running' && !isReady(pod)) status = 'NotReady';
-  if (pod.metadata?.deletionTimestamp && phase !== 'Succeeded' && phase !== 'Failed') status = 'Terminating';
+  if (pod.metadata?.deletionTimestamp && !isFinished(pod)) status = 'Terminating';
 
   const troubled = [...initContainerStatuses, ...containerStatuses].find(
     // A sidecar is killed when the pod's work is done.

@@ -3,6 +3,7 @@ import { podRequests } from '../../gke/pod-requests.ts';
 import { isReady } from '../../kube/objects.ts';
 import type { PodView } from '../../protocol/live.ts';
 import { isSimulated } from '../../protocol/simulated.ts';
+import { claimNames } from '../../scheduling/volumes.ts';
 import { identity } from './live-identity.ts';
 import { podStatus } from './pod-status.ts';
 
@@ -20,12 +21,6 @@ function containersOf({ metadata, spec }: V1Pod, culprit: string | undefined): s
   return names.sort((a, b) => Number(b === first) - Number(a === first));
 }
 
-function claimsOf({ metadata, spec }: V1Pod): string[] {
-  return (spec?.volumes ?? []).flatMap(({ name, ephemeral, persistentVolumeClaim }) =>
-    ephemeral ? `${metadata?.name}-${name}` : (persistentVolumeClaim?.claimName ?? []),
-  );
-}
-
 function describe(pod: V1Pod): PodView {
   const { cpuMillis, memoryBytes } = podRequests(pod.spec ?? { containers: [] });
   const { culprit, ...status } = podStatus(pod);
@@ -38,7 +33,7 @@ function describe(pod: V1Pod): PodView {
     ready: isReady(pod),
     terminating: Boolean(pod.metadata?.deletionTimestamp),
     containers: containersOf(pod, culprit),
-    claims: claimsOf(pod),
+    claims: claimNames(pod),
     requests: { cpuMillis, memoryBytes },
     owner: ownerOf(pod),
   };

@@ -1,4 +1,5 @@
 import type { V1Pod, V1PodCondition } from '@kubernetes/client-node';
+import { conditionOf } from '../../../gke/objects.ts';
 import { ignoreStatus, type KubernetesApi } from '../../../kube/api.ts';
 import { podPath } from '../../../kube/objects.ts';
 import { timestamp, type Clock } from '../../../timing/clock.ts';
@@ -10,14 +11,10 @@ const PATIENCE_MS = 10 * 60_000;
 
 type Verdict = Pick<V1PodCondition, 'status' | 'reason' | 'message'>;
 
-function gateOf({ status }: V1Pod): V1PodCondition | undefined {
-  return status?.conditions?.find(({ type }) => type === READINESS_GATE);
-}
-
 /** A gate that has opened stays open. */
 export function waitsAtGate(pod: V1Pod): boolean {
   const hasGate = pod.spec?.readinessGates?.some(({ conditionType }) => conditionType === READINESS_GATE) ?? false;
-  return hasGate && gateOf(pod)?.status !== 'True' && !pod.metadata?.deletionTimestamp;
+  return hasGate && conditionOf(pod, READINESS_GATE)?.status !== 'True' && !pod.metadata?.deletionTimestamp;
 }
 
 export function patienceEnd({ metadata }: V1Pod): number {
@@ -43,7 +40,7 @@ export function gateVerdict(pod: V1Pod, groups: { backend: Backend; isHealthy: b
 }
 
 export async function setGate(kube: KubernetesApi, clock: Clock, pod: V1Pod, verdict: Verdict): Promise<void> {
-  if (gateOf(pod)?.message === verdict.message) return;
+  if (conditionOf(pod, READINESS_GATE)?.message === verdict.message) return;
   const others = pod.status?.conditions?.filter(({ type }) => type !== READINESS_GATE) ?? [];
   const conditions = [...others, { type: READINESS_GATE, ...verdict, lastTransitionTime: timestamp(clock) }];
   // The list is replaced whole, so it must not have changed. If it has, the newer pod comes by in a moment.

@@ -6,9 +6,11 @@ import { MAX_DISK_SIZE_GB } from '../../../gke/catalog/disks.ts';
 import { zonesOf } from '../../../gke/catalog/locations.ts';
 import { labelFingerprint } from '../../../gke/digest.ts';
 import { asRefusal } from '../../../gke/errors.ts';
+import { lastSegment } from '../../../gke/names.ts';
 import type { Store } from '../../../store/store.ts';
+import { invalidField } from '../../shared/errors.ts';
 import { computeLink, resourcePath } from '../../shared/identity.ts';
-import { invalidField, parseBody, type Body } from '../../shared/input.ts';
+import { parseBody, type Body } from '../../shared/input.ts';
 import { resourceName, scopePath, setter, type Change, type Collection, type Scope } from '../collection.ts';
 
 const TYPES = /^(pd-(standard|balanced|ssd|extreme)|hyperdisk-(balanced(-high-availability)?|extreme|throughput|ml))$/;
@@ -33,7 +35,6 @@ const snapshotSchema = z.looseObject({
   labels,
 });
 
-const lastPart = (link: string): string => link.split('/').at(-1) ?? '';
 const fingerprint = (of: Record<string, string> | undefined): string => btoa(labelFingerprint(of));
 
 /** A link may leave out the project. */
@@ -44,7 +45,7 @@ function referenced<T>(store: Store, project: string, kind: string, reference: s
 
 function replicasOf({ project, region }: Scope, asked: string[] = []): string[] | undefined {
   if (!region) return undefined;
-  const zones = [...new Set(asked.map(lastPart))];
+  const zones = [...new Set(asked.map(lastSegment))];
   if (zones.length !== 2 || !zones.every((zone) => zonesOf(region).includes(zone)))
     throw invalidField('resource.replicaZones', asked.join(), `A regional disk needs two zones of ${region}.`);
   return zones.map((zone) => computeLink(`projects/${project}/zones/${zone}`));
@@ -84,7 +85,7 @@ export const disks: Collection<Disk> = {
   settle(change) {
     const { scope, previous } = change;
     const draft = parseBody(diskSchema, change.draft, 'resource');
-    const type = lastPart(draft.type);
+    const type = lastSegment(draft.type);
     if (!TYPES.test(type))
       throw invalidField('resource.type', draft.type, 'The referenced diskType resource cannot be found.');
     const { least, ...origin } = previous

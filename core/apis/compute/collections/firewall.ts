@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Store } from '../../../store/store.ts';
-import { invalidField, parseBody } from '../../shared/input.ts';
+import { invalidField } from '../../shared/errors.ts';
+import { parseBody } from '../../shared/input.ts';
 import { referencedNetwork, resourceName, type Collection } from '../collection.ts';
 import type { ComputeResource } from '../vpc.ts';
 

@@ -1,7 +1,7 @@
 // A proxy-only subnet holds no machines. Regional load balancers reach their backends from it.
 import type { Store } from '../../../store/store.ts';
+import { invalidField } from '../../shared/errors.ts';
 import { fingerprintOf, resourcePath } from '../../shared/identity.ts';
-import { invalidField } from '../../shared/input.ts';
 import { rangeOf } from '../ranges.ts';
 import type { Subnetwork } from '../vpc.ts';
 

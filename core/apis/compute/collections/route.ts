@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { invalidField } from '../../shared/errors.ts';
 import { computeLink, resourcePath } from '../../shared/identity.ts';
-import { invalidField, parseBody } from '../../shared/input.ts';
+import { parseBody } from '../../shared/input.ts';
 import { referencedNetwork, resourceName, type Collection } from '../collection.ts';
 
 const NEXT_HOPS = ['nextHopGateway', 'nextHopIp', 'nextHopInstance', 'nextHopIlb', 'nextHopVpnTunnel'];

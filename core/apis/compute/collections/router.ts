@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { invalidField, parseBody, type Body } from '../../shared/input.ts';
+import { invalidField } from '../../shared/errors.ts';
+import { parseBody, type Body } from '../../shared/input.ts';
 import type { ComputeResource } from '../vpc.ts';
 import { referencedNetwork, resourceName, type Change, type Collection } from '../collection.ts';
 import { referencedAddress, referencedSubnetwork } from '../regional-link.ts';

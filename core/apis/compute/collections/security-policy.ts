@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { labelFingerprint } from '../../../gke/digest.ts';
+import { invalidField } from '../../shared/errors.ts';
 import { fingerprintOf } from '../../shared/identity.ts';
-import { invalidField, parseBody, type Body } from '../../shared/input.ts';
-import { invalidParameter } from '../../shared/parameters.ts';
+import { parseBody, type Body } from '../../shared/input.ts';
 import { resourceName, setter, type Collection } from '../collection.ts';
 
 const LAST_PRIORITY = 2_147_483_647;
@@ -42,7 +42,7 @@ function rulesOf(policy: Body): Body[] {
 function namedRule(policy: Body, query: URLSearchParams): Body {
   const priority = query.get('priority') ?? '0';
   const found = rulesOf(policy).find((each) => String(each.priority) === priority);
-  if (!found) throw invalidParameter('priority', priority, 'The policy has no rule with this priority.');
+  if (!found) throw invalidField('priority', priority, 'The policy has no rule with this priority.');
   return found;
 }
 
@@ -80,7 +80,7 @@ export const securityPolicies: Collection = {
       edit(policy, _request, query) {
         const old = namedRule(policy, query);
         if (old.priority === LAST_PRIORITY)
-          throw invalidParameter('priority', String(LAST_PRIORITY), 'The default rule cannot be removed.');
+          throw invalidField('priority', String(LAST_PRIORITY), 'The default rule cannot be removed.');
         return { ...policy, rules: rulesOf(policy).filter((each) => each !== old) };
       },
     },

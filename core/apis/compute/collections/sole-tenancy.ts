@@ -1,6 +1,6 @@
 // Node templates and node groups, which a pool's `soleTenantConfig` names. They reserve nothing.
 import * as z from 'zod';
-import { regionOf } from '../../../gke/names.ts';
+import { lastSegment, regionOf } from '../../../gke/names.ts';
 import { computeLink } from '../../shared/identity.ts';
 import { parseBody } from '../../shared/input.ts';
 import { inUse, notFound, resourceName, scopePath, type Collection } from '../collection.ts';
@@ -49,7 +49,7 @@ export const nodeGroups: Collection<NodeGroup> = {
       'resource',
     );
     const region = scopePath({ project: scope.project, region: regionOf(scope.zone ?? '') });
-    const template = `${region}/nodeTemplates/${group.nodeTemplate.split('/').at(-1)}`;
+    const template = `${region}/nodeTemplates/${lastSegment(group.nodeTemplate)}`;
     if (!store.resources.get('nodeTemplates', template)) throw notFound(template);
     return { ...group, nodeTemplate: computeLink(template), status: 'READY' };
   },

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { invalidField } from '../../shared/errors.ts';
 import { fingerprintOf } from '../../shared/identity.ts';
-import { invalidField, parseBody } from '../../shared/input.ts';
+import { parseBody } from '../../shared/input.ts';
 import { resourceName, type Collection } from '../collection.ts';
 
 const RESTRICTED = ['ECDSA', 'RSA'].flatMap((key) =>

@@ -1,7 +1,8 @@
 import { REGIONS } from '../../../gke/catalog/locations.ts';
 import { findMachineType, MACHINE_TYPES, type MachineType } from '../../../gke/catalog/machine-types.ts';
+import { numericId } from '../../../gke/digest.ts';
 import { MIB } from '../../../gke/quantity.ts';
-import { computeLink, numericId, PROJECT_EPOCH } from '../../shared/identity.ts';
+import { computeLink, PROJECT_EPOCH } from '../../shared/identity.ts';
 import { notFound, scopePath, type Scope } from '../collection.ts';
 import type { Listed } from '../lists.ts';
 

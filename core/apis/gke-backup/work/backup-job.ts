@@ -1,5 +1,6 @@
 // Takes one backup. It is SUCCEEDED only once all its files are on the disk, so one that was cut short begins again.
 import { messageOf } from '../../../gke/errors.ts';
+import { clusterName } from '../../../gke/names.ts';
 import { toUnits } from '../../../gke/quantity.ts';
 import { parentOf, type Backup, type VolumeBackup } from '../../../protocol/backups.ts';
 import { timestamp } from '../../../timing/clock.ts';
@@ -87,7 +88,7 @@ async function save(job: Job, target: Target): Promise<void> {
   await files.flush();
   signal.throwIfAborted();
   const clusterMetadata = {
-    cluster: `projects/${key.project}/locations/${key.location}/clusters/${key.name}`,
+    cluster: clusterName(key),
     k8sVersion: state.masterVersion.split('.', 2).join('.'),
     gkeVersion: `v${state.masterVersion}`,
   };

@@ -3,6 +3,7 @@ import { GkeError } from '../../../gke/errors.ts';
 import type { SecretJson } from '../../../gke/generated/google/cloud/secretmanager/v1/resources_pb.ts';
 import type * as Api from '../../../gke/generated/google/cloud/secretmanager/v1/service_pb.ts';
 import { compact, secondsOf, valueAt, without, withValueAt } from '../../../gke/json.ts';
+import { RESOURCE_KEY, RESOURCE_VALUE } from '../../../gke/rules/labels.ts';
 import { timestamp } from '../../../timing/clock.ts';
 import { maskedFields } from '../../shared/parameters.ts';
 import { nameOf, permitted, type SecretCall } from '../access.ts';
@@ -35,8 +36,7 @@ function check({ resource, latest }: SecretRecord): void {
   const { labels = {}, versionAliases = {}, versionDestroyTtl, rotation, topics } = resource;
   placesOf(resource);
   for (const [key, value] of Object.entries(labels)) {
-    if (/^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u.test(key) && /^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u.test(value))
-      continue;
+    if (RESOURCE_KEY.test(key) && RESOURCE_VALUE.test(value)) continue;
     throw invalid(`Invalid label [${key.slice(0, 100)}]. Its key and value must be lowercase, and at most 63 long.`);
   }
   for (const [alias, number] of Object.entries(versionAliases)) {

@@ -1,13 +1,12 @@
 // A bucket's IAM policy, in Cloud Storage's own shape.
 import { GkeError } from '../../../gke/errors.ts';
 import type { Store } from '../../../store/store.ts';
+import { EVERYONE } from '../../iam/judge.ts';
 import { getPolicy, policyName, setPolicy } from '../../iam/policies.ts';
 import type { Body } from '../../shared/input.ts';
 import { holderOf } from '../access.ts';
 import { conditionNotMet } from '../conditions.ts';
 import { hasUniformAccess, type Bucket } from './records.ts';
-
-const PUBLIC = ['allUsers', 'allAuthenticatedUsers'];
 
 export function bucketPolicy(store: Store, bucket: Bucket): object {
   const resourceId = `projects/_/buckets/${bucket.name}`;
@@ -27,7 +26,7 @@ export function setBucketPolicy(store: Store, bucket: Bucket, { bindings, etag }
       );
     }
     const [before, after] = [current.bindings ?? [], next].map((all) => all.flatMap(({ members = [] }) => members));
-    const opened = after?.some((member) => PUBLIC.includes(member) && !before?.includes(member));
+    const opened = after?.some((member) => EVERYONE.includes(member) && !before?.includes(member));
     if (opened && bucket.settings.iamConfiguration.publicAccessPrevention === 'enforced') {
       const text = 'The member bindings allUsers and allAuthenticatedUsers are not allowed';
       throw new GkeError('conditionNotMet', `${text} since public access prevention is enforced.`);

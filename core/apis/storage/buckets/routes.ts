@@ -1,4 +1,5 @@
 import { GkeError } from '../../../gke/errors.ts';
+import { PROJECT_ID } from '../../../gke/names.ts';
 import { timestamp } from '../../../timing/clock.ts';
 import { deletePolicy, policyName } from '../../iam/policies.ts';
 import { mergePatch, type Body } from '../../shared/input.ts';
@@ -44,7 +45,7 @@ function view({ store, origin }: StorageCall, bucket: Bucket): object {
 function projectOf(call: StorageCall, permission: string): string {
   const named = call.query.get('project') ?? '';
   const project = projectOfNumber(call.store, named) ?? named;
-  if (!/^[\w.:-]{1,100}$/.test(project)) {
+  if (!PROJECT_ID.test(project)) {
     throw call.principal.kind === 'anonymous'
       ? new GkeError('unauthenticated', 'Request is missing its bearer token.')
       : new GkeError('badRequest', project ? 'Invalid parameter: project' : 'Required parameter: project');

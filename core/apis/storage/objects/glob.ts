@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { invalidParameter } from '../../shared/parameters.ts';
+import { invalidField } from '../../shared/errors.ts';
 
 const MAX_GLOB_BYTES = 1024;
 const SIGNS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
@@ -7,7 +7,7 @@ const CHOICE: Record<string, string> = { '{': '(?:', ',': '|', '}': ')' };
 
 /** Compiles a `matchGlob`. RE2 takes linear time, whatever the pattern. */
 export function globMatcher(glob: string): (name: string) => boolean {
-  const invalid = invalidParameter('matchGlob', glob, `Must be a valid glob of at most ${MAX_GLOB_BYTES} bytes.`);
+  const invalid = invalidField('matchGlob', glob, `Must be a valid glob of at most ${MAX_GLOB_BYTES} bytes.`);
   if (Buffer.byteLength(glob) > MAX_GLOB_BYTES) throw invalid;
   let depth = 0;
   const source = glob.replace(/\*\*\/?|\[[^\]]+\]|\\?./gsu, (token) => {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { ObjectPosition, ObjectRecord } from '../../../store/objects.ts';
 import type { Store } from '../../../store/store.ts';
-import { invalidParameter } from '../../shared/parameters.ts';
+import { invalidField } from '../../shared/errors.ts';
 import { permitted } from '../access.ts';
 import { wholeNumber } from '../conditions.ts';
 import type { StorageCall } from '../route.ts';
@@ -43,7 +43,7 @@ function positionOf(token: string): ObjectPosition {
   try {
     return positionSchema.parse(JSON.parse(Buffer.from(token, 'base64url').toString()));
   } catch {
-    throw invalidParameter('pageToken', token, 'It must come from an earlier page.');
+    throw invalidField('pageToken', token, 'It must come from an earlier page.');
   }
 }
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '@bufbuild/protobuf';
 import { GkeError } from '../../../gke/errors.ts';
 import { readJson } from '../../shared/body.ts';
-import { invalidParameter } from '../../shared/parameters.ts';
+import { invalidField } from '../../shared/errors.ts';
 import { CONDITIONS } from '../conditions.ts';
 import type { Chunks } from '../objects/files.ts';
 import { commit, targetOf, type Target } from '../objects/generations.ts';
@@ -43,7 +43,7 @@ export function uploadRoutes(context: StorageContext): StorageRoute[] {
       const { metadata, contentType, bytes } = await readMultipart(type ?? '', incoming(request));
       return storeWhole(call, uploadTarget(call, bucket, metadata, contentType), bytes);
     }
-    if (kind !== 'resumable') throw invalidParameter('uploadType', kind, 'Must be media, multipart or resumable.');
+    if (kind !== 'resumable') throw invalidField('uploadType', kind, 'Must be media, multipart or resumable.');
     const metadata = await readJson(request);
     return resumable.begin(call, uploadTarget(call, bucket, metadata, request.headers.get('x-upload-content-type')));
   }

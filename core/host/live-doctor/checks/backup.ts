@@ -1,10 +1,9 @@
-import type { V1PersistentVolumeClaim } from '@kubernetes/client-node';
 import { clusterPath, regionOf } from '../../../gke/names.ts';
 import { isUnfinished, type Backup, type Restore } from '../../../protocol/backups.ts';
 import { CheckFailure, eventually, type CheckContext, type CheckDefinition } from '../check.ts';
 import { apply, STANDARD } from '../clusters.ts';
 import { GREETING, runToEnd } from '../pods.ts';
-import { volume } from './standard.ts';
+import { mounting, READ_GREETING, volume, VOLUME_CLAIM } from './standard.ts';
 
 /** Of its own, so that the backup stops no other check's pods. */
 const namespace = 'backup';
@@ -37,17 +36,8 @@ export const backup: CheckDefinition = {
   needs: [volume.name],
   fix: "Free some room on the disk that holds Drydock's data folder, and on the engine's.",
   async run(context) {
-    const claim: V1PersistentVolumeClaim = {
-      apiVersion: 'v1',
-      kind: 'PersistentVolumeClaim',
-      metadata: { name: 'data', namespace },
-      spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
-    };
-    const mounted = {
-      namespace,
-      volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }],
-      container: { volumeMounts: [{ name: 'data', mountPath: '/data' }] },
-    };
+    const claim = { ...VOLUME_CLAIM, metadata: { name: 'data', namespace } };
+    const mounted = { namespace, ...mounting('data') };
     await apply(context, STANDARD, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }, claim);
     await runToEnd(context, STANDARD, {
       name: 'writer',
@@ -67,8 +57,7 @@ export const backup: CheckDefinition = {
     const restorePlan = await create(context, LOCATION, 'restorePlan', { cluster, backupPlan, restoreConfig });
     await carryOut(context, restorePlan, 'restore', { backup: saved });
 
-    const check = `assert.equal(fs.readFileSync('${FILE}', 'utf8'), '${GREETING}')`;
-    await runToEnd(context, STANDARD, { name: 'reader', run: [check], ...mounted });
+    await runToEnd(context, STANDARD, { name: 'reader', run: [READ_GREETING], ...mounted });
     return 'A volume was backed up and restored to a new disk, where a pod read what another had written.';
   },
 };

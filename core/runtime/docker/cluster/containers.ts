@@ -3,12 +3,12 @@ import type { Clock } from '../../../timing/clock.ts';
 import type { ClusterSpec, Work } from '../../runtime.ts';
 import { writeFiles } from '../engine/archive.ts';
 import { tolerate } from '../engine/failures.ts';
-import { ensureVolume, removeContainer, stopContainer } from '../engine/inventory.ts';
+import { ensureVolume, inspectOwn, removeContainer, stopContainer } from '../engine/inventory.ts';
 import type { Session } from '../engine/link.ts';
 import { ensureImageFor } from '../images/pull.ts';
-import { assertOurs, LABELS } from '../labels.ts';
+import { LABELS } from '../labels.ts';
 import type { ContainerPlan, Files, EngineContext } from '../specs/plan.ts';
-import { poll } from '../../../timing/waiting.ts';
+import { allEnded, poll } from '../../../timing/waiting.ts';
 import { assertNoGuestAt } from './guests.ts';
 import { ensureNetwork } from './network.ts';
 
@@ -29,15 +29,9 @@ export function engineContextOf({ installationId, settings, traits }: Session): 
   return { installationId, settings: settings(), traits };
 }
 
-async function inspect(session: Session, name: string): Promise<Docker.ContainerInspectInfo | undefined> {
-  const found = await session.docker.getContainer(name).inspect().catch(tolerate(404));
-  if (found) assertOurs(session.installationId, `container named ${name}`, found.Config.Labels);
-  return found;
-}
-
 /** Files are written before every start, so a container that runs at the plan's revision is complete. */
 export async function findCurrent(session: Session, plan: ContainerPlan): Promise<Docker.Container | undefined> {
-  const found = await inspect(session, plan.name);
+  const found = await inspectOwn(session, plan.name);
   const current = found?.State.Status === 'running' && found.Config.Labels[LABELS.revision] === plan.revision;
   return current ? session.docker.getContainer(found.Id) : undefined;
 }
@@ -50,14 +44,11 @@ export async function replace(job: Job, plan: ContainerPlan, beforeStart?: Befor
   const { session, cluster, work } = job;
   // The image comes first: without it, what runs must be left running.
   await ensureImageFor(session, plan.image, work);
-  await allOrFirstError([
-    ensureNetwork(session, cluster),
-    ...plan.volumes.map((volume) => ensureVolume(session, volume)),
-  ]);
+  await allEnded([ensureNetwork(session, cluster), ...plan.volumes.map((volume) => ensureVolume(session, volume))]);
 
   // The name is taken, with nothing to inspect, while the engine still works on a killed run's request.
   const create = async (): Promise<Docker.Container | undefined> => {
-    const old = await inspect(session, plan.name);
+    const old = await inspectOwn(session, plan.name);
     if (old?.State.Status === 'running') await stopContainer(session, old.Id);
     if (old) await removeContainer(session, old.Id);
     return session.docker.createContainer(plan.create).catch(tolerate(409));
@@ -74,10 +65,4 @@ export async function replace(job: Job, plan: ContainerPlan, beforeStart?: Befor
     throw error;
   });
   return container;
-}
-
-/** Unlike `Promise.all`, leaves nothing running that could make a volume or a container after the caller's clean-up. */
-async function allOrFirstError(tasks: Promise<unknown>[]): Promise<void> {
-  const failure = (await Promise.allSettled(tasks)).find((result) => result.status === 'rejected');
-  if (failure) throw failure.reason;
 }

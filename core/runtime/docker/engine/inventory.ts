@@ -107,3 +107,10 @@ export async function removeParts(session: Session, parts: Part[]): Promise<void
     ...idsOf('volume').map((id) => remove(() => session.docker.getVolume(id).remove())),
   ]);
 }
+
+/** Throws if a container of that name is not ours. */
+export async function inspectOwn(session: Session, name: string): Promise<Docker.ContainerInspectInfo | undefined> {
+  const found = await session.docker.getContainer(name).inspect().catch(tolerate(404));
+  if (found) assertOurs(session.installationId, `container named ${name}`, found.Config.Labels);
+  return found;
+}

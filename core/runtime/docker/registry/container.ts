@@ -6,12 +6,12 @@ import type { RegistrySource } from '../../registry.ts';
 import { writeFiles } from '../engine/archive.ts';
 import { reasonOf, tolerate } from '../engine/failures.ts';
 import { withContainer } from '../engine/helper.ts';
-import { ensureVolume, removeContainer } from '../engine/inventory.ts';
+import { ensureVolume, inspectOwn, removeContainer } from '../engine/inventory.ts';
 import type { Session } from '../engine/link.ts';
 import { readLog } from '../engine/output.ts';
 import { AGENT_IMAGE, REGISTRY_PROGRAM } from '../image-names.ts';
 import { ensureImage } from '../images/pull.ts';
-import { assertOurs, installationPrefix, LABELS, labelsOf } from '../labels.ts';
+import { installationPrefix, LABELS, labelsOf } from '../labels.ts';
 import { isPortFree, PORT_TAKEN, PORTS } from '../ports.ts';
 import { digestOf, mountsOf, type VolumePlan } from '../specs/plan.ts';
 import { callGate, type GateAccess } from './client.ts';
@@ -46,11 +46,8 @@ export async function hasRegistry(session: Session): Promise<boolean> {
   return Boolean(await session.docker.getVolume(registryName(session)).inspect().catch(tolerate(404)));
 }
 
-async function inspect(session: Session): Promise<Docker.ContainerInspectInfo | undefined> {
-  const name = registryName(session);
-  const found = await session.docker.getContainer(name).inspect().catch(tolerate(404));
-  if (found) assertOurs(session.installationId, `container named ${name}`, found.Config.Labels);
-  return found;
+function inspect(session: Session): Promise<Docker.ContainerInspectInfo | undefined> {
+  return inspectOwn(session, registryName(session));
 }
 
 /** The port is in image names and logins, so each start comes to the same one unless it is taken. */
