@@ -121,7 +121,7 @@ export const GATEWAY: Family = {
     ...STANDARD_KINDS,
     { group, name: 'HealthCheckPolicy', acts: true, versions: ['v1'], schema: policy(HEALTH_CHECK) },
     { group, name: 'GCPBackendPolicy', acts: true, versions: ['v1'], schema: policy(BACKEND) },
-    { group, name: 'GCPGatewayPolicy', versions: ['v1'], schema: policy(FRONTEND) },
+    { group, name: 'GCPGatewayPolicy', acts: true, versions: ['v1'], schema: policy(FRONTEND) },
     { group, name: 'GCPTrafficDistributionPolicy', versions: ['v1'], schema: withSpec() },
     { group, name: 'GCPTrafficExtension', versions: ['v1'], schema: withSpec() },
     { group, name: 'GCPRoutingExtension', versions: ['v1'], schema: withSpec() },
