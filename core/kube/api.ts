@@ -32,8 +32,8 @@ export interface Informer<T> {
  * A request that met a slow or overloaded server is sent again where that is safe.
  */
 export interface KubernetesApi {
-  /** Asks once, whatever the answer. */
-  isReady(): Promise<boolean>;
+  /** Asks once, whatever the answer. `except` names checks of /readyz that need not hold. */
+  isReady(except?: string[]): Promise<boolean>;
   get<T>(path: string): Promise<T>;
   text(path: string): Promise<string>;
   create<T>(path: string, body: object): Promise<T>;

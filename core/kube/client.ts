@@ -11,7 +11,10 @@ export function connect(access: Access, options: ConnectOptions): KubernetesApi 
   const transport = new Transport(access, options);
   const discovery = new Discovery(transport);
   return {
-    isReady: () => succeeds(transport.request('/readyz', { once: true })),
+    isReady(except = []) {
+      const query = new URLSearchParams(except.map((check): [string, string] => ['exclude', check]));
+      return succeeds(transport.request(`/readyz?${query.toString()}`, { once: true }));
+    },
     get: (path) => transport.json(path),
     text: async (path) => (await transport.request(path)).body,
     create: (path, body) => transport.json(path, { method: 'POST', body }),

@@ -2,6 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { Agent, request } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { createSecureContext } from 'node:tls';
 import { messageOf } from '../gke/errors.ts';
 import { backoffMs } from '../timing/backoff.ts';
 import type { Clock } from '../timing/clock.ts';
@@ -78,7 +79,8 @@ export class Transport {
     this.#options = options;
     if ('token' in user) this.#headers.authorization = `Bearer ${user.token}`;
     const identity = 'token' in user ? {} : { cert: user.certificate, key: user.key };
-    this.#agent = new Agent({ ca, ...identity, keepAlive: true, maxFreeSockets: KEPT_SOCKETS });
+    const secureContext = createSecureContext({ ca, ...identity });
+    this.#agent = new Agent({ secureContext, keepAlive: true, maxFreeSockets: KEPT_SOCKETS });
     setMaxListeners(0, options.signal);
     options.signal.addEventListener('abort', () => this.#agent.destroy());
   }

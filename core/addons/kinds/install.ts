@@ -55,6 +55,7 @@ export async function installKinds(cluster: Cluster, kube: KubernetesApi, signal
   const changed = wantedIn(cluster).filter((wanted) => needsChange(wanted, present.get(wanted.name)));
   await Promise.all(changed.map((wanted) => change(kube, wanted)));
   const groups = [...Map.groupBy(changed, ({ definition }) => storedAt(definition))];
-  await Promise.all(groups.map(([path, kinds]) => untilDiscovered(kube, path, kinds, signal)));
+  // In turn, since asking takes time from the API server that is working on them.
+  for (const [path, kinds] of groups) await untilDiscovered(kube, path, kinds, signal);
   if (hasGatewayApi(cluster)) await addGatewayClasses(kube);
 }

@@ -1,5 +1,6 @@
 import type { V1ClusterRole, V1ClusterRoleBinding } from '@kubernetes/client-node';
 import { ignoreStatus, type KubernetesApi } from '../../../kube/api.ts';
+import { following } from '../../../kube/followed.ts';
 import { ensureObject, ignoreUsersAdmission, type ManagedObject } from '../../../kube/managed-objects.ts';
 import { poll } from '../../../timing/waiting.ts';
 import type { ClusterSpec } from '../../runtime.ts';
@@ -8,6 +9,13 @@ import { AGENT_USER } from '../../../protocol/agent.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const AGENT_ROLE = 'drydock:agent';
+/** These keep a starting API server unready for two seconds, in which it has little to do. Our objects need neither. */
+const LATE_CHECKS = [
+  'poststarthook/rbac/bootstrap-roles',
+  'poststarthook/scheduling/bootstrap-system-priority-classes',
+];
+/** The API server makes this after `kube-system` and `kube-public`. */
+const DEFAULT_NAMESPACE = '/api/v1/namespaces/default';
 
 function binding(name: string, role: string, user: string): V1ClusterRoleBinding {
   return {
@@ -27,7 +35,7 @@ function accessObjects({ agent }: ClusterSpec): (V1ClusterRole | V1ClusterRoleBi
   ];
 }
 
-/** Gives a cluster its users and its add-ons' objects, and waits until it takes pods. */
+/** Gives a starting control plane its users and its add-ons' objects, and waits until it takes pods. */
 export async function bootstrap(api: KubernetesApi, cluster: ClusterSpec, signal: AbortSignal): Promise<void> {
   const ensureInOrder = async (objects: ManagedObject[]): Promise<void> => {
     for (const object of objects) {
@@ -35,11 +43,15 @@ export async function bootstrap(api: KubernetesApi, cluster: ClusterSpec, signal
       await (object.mode === 'EnsureExists' ? ensured.catch(ignoreUsersAdmission) : ensured);
     }
   };
+  await poll(() => api.isReady(LATE_CHECKS), signal);
+  await poll(() => api.get(DEFAULT_NAMESPACE).catch(ignoreStatus(404)), signal);
   await Promise.all([
     ...accessObjects(cluster).map((object) => ensureObject(api, { object, mode: 'Reconcile' })),
     ...cluster.objects.map(ensureInOrder),
     cluster.install?.(api, signal),
     ...(cluster.leftovers ?? []).map((path) => api.delete(path).catch(ignoreStatus(404))),
-    poll(() => api.get('/api/v1/namespaces/default/serviceaccounts/default').catch(ignoreStatus(404)), signal),
   ]);
+  // The controller manager makes this account, so by then its controllers run.
+  await following(api, `${DEFAULT_NAMESPACE}/serviceaccounts`, 'default', (until) => until(() => true, signal));
+  await poll(() => api.isReady(), signal);
 }

@@ -100,7 +100,7 @@ async function bringUpServer(job: Job, api: KubernetesApi, onLaunched: () => voi
   await supervise(job, container, SUBJECT, async (signal) => {
     work.report('Waiting for the Kubernetes API');
     await Promise.all([
-      poll(() => api.isReady(), signal).then(() => bootstrap(api, cluster, signal)),
+      bootstrap(api, cluster, signal),
       isNew && assertAddonsObtainable(session, minorOf(cluster.version)),
     ]);
   });

@@ -3,6 +3,7 @@ import type Docker from 'dockerode';
 import { minorOf } from '../../../gke/catalog/versions.ts';
 import { KIB, toMillis, toUnits } from '../../../gke/quantity.ts';
 import { ignoreStatus, KubernetesError, type KubernetesApi } from '../../../kube/api.ts';
+import { following } from '../../../kube/followed.ts';
 import type { ClusterSpec, NodeSpec, Work } from '../../runtime.ts';
 import { writeFiles } from '../engine/archive.ts';
 import { DISK_FIX, tolerate } from '../engine/failures.ts';
@@ -35,26 +36,9 @@ function isReadySince(node: V1Node, { Id, State }: Docker.ContainerInspectInfo):
   return heartbeat >= startSecond && (node.status?.nodeInfo?.machineID.startsWith(machineIdPrefix(Id)) ?? false);
 }
 
-async function untilSeen(
-  api: KubernetesApi,
-  name: string,
-  holds: (node: V1Node) => boolean,
-  signal: AbortSignal,
-): Promise<V1Node> {
-  const seen = Promise.withResolvers<V1Node>();
-  const over = new AbortController();
-  const check = (): void => {
-    const [node] = nodes.list();
-    if (node && holds(node)) seen.resolve(node);
-  };
-  const path = `${NODES}?fieldSelector=metadata.name%3D${name}`;
-  const nodes = api.inform<V1Node>(path, check, AbortSignal.any([signal, over.signal]));
-  return unlessAborted(seen.promise, signal).finally(() => over.abort());
-}
-
 /** The node's network waits for this. A Node's block cannot change, so one that has a block keeps it. */
-async function givePodBlock(api: KubernetesApi, { name, podCidr }: NodeSpec, signal: AbortSignal): Promise<void> {
-  if (!podCidr || (await untilSeen(api, name, () => true, signal)).spec?.podCIDR) return;
+async function givePodBlock(api: KubernetesApi, seen: V1Node, { name, podCidr }: NodeSpec): Promise<void> {
+  if (!podCidr || seen.spec?.podCIDR) return;
   await api.patch(`${NODES}/${name}`, { spec: { podCIDR: podCidr, podCIDRs: [podCidr] } });
 }
 
@@ -112,25 +96,27 @@ export function ensureNode(job: Job, node: NodeSpec, controlPlane: () => Control
     const kept = running && !(await isForgotten(api, node.name));
     const container = kept ? running : await start(job, plan, node);
 
-    // Not after the groundwork, which the node's start would then have to wait for.
-    const block = givePodBlock(api, node, work.signal);
-    block.catch(() => undefined);
-    const settle = async (signal: AbortSignal): Promise<void> => {
-      const [started] = await Promise.all([container.inspect(), block]);
-      const current = await untilSeen(api, node.name, (seen) => isReadySince(seen, started), signal);
-      // The engine may start it again with no help from us. It then runs these scripts, and k3s sets these labels.
-      if (kept) await writeFiles(container, plan.files);
-      // The registry may have come into use while the node started.
-      const own = { container, name: node.name, cluster: cluster.id };
-      await serveNode(session, own, { rewritten: Boolean(kept), warn: (message) => work.warn(message) });
-      await align(api, current, node, signal);
-      warnOfShortfalls(current, node, work);
-    };
-    const groundwork = Promise.all([
-      controlPlane()?.ready,
-      storeAddonImages(session, container, minorOf(node.version)),
-    ]);
-    await supervise(job, container, `Node ${node.name}`, settle, groundwork);
+    await following<V1Node, void>(api, NODES, node.name, async (until) => {
+      // Not after the groundwork, which the node's start would then have to wait for.
+      const block = until(() => true, work.signal).then((seen) => givePodBlock(api, seen, node));
+      block.catch(() => undefined);
+      const settle = async (signal: AbortSignal): Promise<void> => {
+        const [started] = await Promise.all([container.inspect(), block]);
+        const current = await until((seen) => isReadySince(seen, started), signal);
+        // The engine may start it again with no help from us. It then runs these scripts, and k3s sets these labels.
+        if (kept) await writeFiles(container, plan.files);
+        // The registry may have come into use while the node started.
+        const own = { container, name: node.name, cluster: cluster.id };
+        await serveNode(session, own, { rewritten: Boolean(kept), warn: (message) => work.warn(message) });
+        await align(api, current, node, signal);
+        warnOfShortfalls(current, node, work);
+      };
+      const groundwork = Promise.all([
+        controlPlane()?.ready,
+        storeAddonImages(session, container, minorOf(node.version)),
+      ]);
+      await supervise(job, container, `Node ${node.name}`, settle, groundwork);
+    });
   });
 }
 

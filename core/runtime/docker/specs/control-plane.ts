@@ -25,6 +25,8 @@ import { VERSION_STEP, versionArg } from './version.ts';
 export const SERVER_DIR = `${K3S_DIR}/server`;
 
 const HOSTNAME = 'control-plane';
+/** Eight times a node's. On GKE it has machines of its own, and here all else waits for it, starting nodes most of all. */
+const CPU_SHARES = 8192;
 
 /**
  * k3s sends this whole file after its own certificate, and gives it to nodes and pods to trust. OpenSSL follows the
@@ -119,6 +121,7 @@ export function planControlPlane(cluster: ClusterSpec, engine: EngineContext): C
       ExposedPorts: { [port]: {} },
       HostConfig: {
         ...privileged(traits),
+        CpuShares: CPU_SHARES,
         Tmpfs: tmpfsAt('/run', '/var/run', ...Object.values(AGENT_DIRS)),
         PortBindings: { [port]: bindings },
         ExtraHosts: [`${AGENT_NAME}:${addressOf(placement, AGENT_NAME)}`],

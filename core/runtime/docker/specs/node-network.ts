@@ -17,6 +17,11 @@ const DOCKER_RESOLVER = '127.0.0.11';
 /** The same address, as /proc/net/udp and /proc/net/tcp spell it on x86-64 and Arm. */
 const DOCKER_RESOLVER_HEX = '0B00007F';
 
+/** One program takes them all, and all at once. A chain that is declared starts empty. */
+function natRules(...lines: string[]): string {
+  return ['iptables-restore -w --noflush <<END', '*nat', ...lines, 'COMMIT', 'END'].join('\n');
+}
+
 export const ROUTES_STEP = `
 # Pods answer a load balancer at an address of Google's, which would otherwise lead out of the cluster.
 [ ! -f ${COMPONENT_ROUTES_SCRIPT} ] || sh ${COMPONENT_ROUTES_SCRIPT} || echo "drydock: a load balancer has no route" >&2
@@ -29,13 +34,9 @@ export const ROUTES_STEP = `
 export function visitorsScript(forwards: Record<string, string>): string {
   const rules = Object.entries(forwards).map(([address, to]) => {
     if (!isIPv4(address) || !isIPv4(to)) throw new Error(`"${address}" cannot be sent to "${to}".`);
-    return `-A DRYDOCK-VPC -d ${address}/32 -j DNAT --to-destination ${to}\n`;
+    return `-A DRYDOCK-VPC -d ${address}/32 -j DNAT --to-destination ${to}`;
   });
-  return `iptables-restore -w --noflush <<END
-*nat
-:DRYDOCK-VPC - [0:0]
-${rules.join('')}COMMIT
-END
+  return `${natRules(':DRYDOCK-VPC - [0:0]', ...rules)}
 for chain in PREROUTING OUTPUT; do
   iptables -w -t nat -C $chain -j DRYDOCK-VPC 2>/dev/null || iptables -w -t nat -A $chain -j DRYDOCK-VPC
 done
@@ -62,9 +63,13 @@ export function resolverStep(address: string): string {
 resolver_port() { awk '$2 ~ /^${DOCKER_RESOLVER_HEX}:/ && $3 == "00000000:0000" { print substr($2, 10); exit }' /proc/net/$1; }
 redirect_dns() {
   udp=$(resolver_port udp) tcp=$(resolver_port tcp)
-  [ -n "$udp" ] && [ -n "$tcp" ] && iptables -w -t nat -F DRYDOCK-DNS &&
-    iptables -w -t nat -A DRYDOCK-DNS -p udp --dport 53 -j DNAT --to-destination ${DOCKER_RESOLVER}:$((0x$udp)) &&
-    iptables -w -t nat -A DRYDOCK-DNS -p tcp --dport 53 -j DNAT --to-destination ${DOCKER_RESOLVER}:$((0x$tcp))
+  [ -n "$udp" ] && [ -n "$tcp" ] || return 1
+${natRules(
+  ':DRYDOCK-DNS - [0:0]',
+  ...['udp', 'tcp'].map(
+    (name) => `-A DRYDOCK-DNS -p ${name} --dport 53 -j DNAT --to-destination ${DOCKER_RESOLVER}:$((0x$${name}))`,
+  ),
+)}
 }
 if [ -s ${CHOSEN_RESOLVERS} ]; then
   cat ${CHOSEN_RESOLVERS} >${POD_RESOLV_CONF}
@@ -72,8 +77,7 @@ elif grep -qxF 'nameserver ${DOCKER_RESOLVER}' /etc/resolv.conf; then
   # Without the host's search domains: a pod would try them first, and some networks answer for any name in theirs.
   echo 'nameserver ${address}' >${POD_RESOLV_CONF}
   echo 1 >/proc/sys/net/ipv4/conf/all/route_localnet
-  iptables -w -t nat -N DRYDOCK-DNS
-  for chain in PREROUTING OUTPUT; do iptables -w -t nat -A $chain -d ${address} -j DRYDOCK-DNS; done
+${natRules(':DRYDOCK-DNS - [0:0]', ...['PREROUTING', 'OUTPUT'].map((chain) => `-A ${chain} -d ${address} -j DRYDOCK-DNS`))}
   redirect_dns || udp=none
   # With live-restore, an engine that restarts keeps the node and picks new ports.
   (while sleep 10; do grep -q " ${DOCKER_RESOLVER_HEX}:$udp " /proc/net/udp || redirect_dns || udp=none; done &)
@@ -87,8 +91,7 @@ fi`;
 export function sourceStep(agent: string): string {
   return `
 # The cluster agent tells pods apart by their addresses, and so do the pods of a pool that has a range of its own.
-iptables -w -t nat -A POSTROUTING -d ${agent} -j ACCEPT
-iptables -w -t nat -A POSTROUTING -o flannel.1 -j ACCEPT`;
+${natRules(`-A POSTROUTING -d ${agent} -j ACCEPT`, '-A POSTROUTING -o flannel.1 -j ACCEPT')}`;
 }
 
 const FLANNEL_CONFIG = '/etc/drydock/flannel.json';

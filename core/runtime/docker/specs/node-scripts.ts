@@ -93,25 +93,27 @@ function acceleratorStep({ extendedResources }: NodeSpec): string {
 mkdir -p ${AGENT_DIRS.kubelet}/device-plugins/drydock`;
 }
 
+/** Branches of the `case` on a line of containerd's log. */
+function onFailedPull(images: string[], command: string): string {
+  return images.map((image) => `*PullImage*'${image}\\" failed'*) ${command} ;;`).join(' ');
+}
+
 function imagesStep({ version }: NodeSpec): string {
-  const addons = systemArchive(addonImages(minorOf(version)));
+  const addons = addonImages(minorOf(version));
   return `
 sh ${LINK_SCRIPT} ${systemArchive([PAUSE_IMAGE])}
-# Importing the add-ons' images takes seconds, and few nodes need them. So it waits until one of their pods comes.
-needs_addons() {
-  for pod in /var/log/pods/kube-system_coredns-* /var/log/pods/kube-system_metrics-server-*; do
-    [ ! -d "$pod" ] || return 0
-  done
-  return 1
+# Importing takes seconds, and few nodes run an add-on or a sample. One that cannot pull its image takes the engine's copy.
+link_addons() {
+  # A new cluster's pods can come before Drydock has finished that copy.
+  until [ -s ${ARCHIVES_DIR}/${systemArchive(addons)}.stamp ]; do sleep 1; done
+  sh ${LINK_SCRIPT} ${systemArchive(addons)}
 }
-({
-  until [ -s ${ARCHIVES_DIR}/${addons}.stamp ] && needs_addons; do sleep 1; done
-  sh ${LINK_SCRIPT} ${addons}
-} &)
-# Nor do most nodes run a sample. One that cannot pull the samples' image takes the copy that the engine had.
 (tail -n 0 -F ${K3S_DIR}/agent/containerd/containerd.log 2>/dev/null | {
   while read -r line; do
-    case $line in *PullImage*'${SAMPLE_IMAGE}\\" failed'*) sh ${LINK_SCRIPT} ${systemArchive([SAMPLE_IMAGE])} || true ;; esac
+    case $line in
+    ${onFailedPull([SAMPLE_IMAGE], `sh ${LINK_SCRIPT} ${systemArchive([SAMPLE_IMAGE])} || true`)}
+    ${onFailedPull(addons, '[ -n "$linking" ] || link_addons & linking=yes')}
+    esac
   done
 } &)
 ${FORGET_STEP}
@@ -130,10 +132,14 @@ export function startScript(node: NodeSpec, placement: Placement): string {
 ${CGROUP_STEP}
 ${HOST_STEP}
 ${BRIDGE_STEP}
+# The network's rules take as long as all the rest, so the two go side by side.
+{
 ${ROUTES_STEP}
 ${resolverStep(addressOf(placement, 'resolver'))}
 ${sourceStep(addressOf(placement, AGENT_NAME))}
 . ${IDENTITY_STEP}
+} &
+network=$!
 ${sizeStep(node)}
 ${reservationStep(node)}${acceleratorStep(node)}
 ${VERSION_STEP}
@@ -143,6 +149,7 @@ printf '%s%.16s\\n' "$(cat ${MACHINE_ID_PREFIX_FILE})" "$(tr -d - </proc/sys/ker
 
 mount --make-rshared / || echo "drydock: pods cannot use mount propagation" >&2
 ${imagesStep(node)}
+wait $network
 exec /bin/k3s agent "$@"
 `;
 }
