@@ -7,7 +7,7 @@ import type { AccountView, DenialView, PodIdentityView } from './iam.ts';
 import type { ApplyResult, Changes, LiveItem, LiveTopic, LiveViews, LogText } from './live.ts';
 import type { MachineView } from './machine.ts';
 import type { ManifestPath, OpenedManifests } from './manifests.ts';
-import type { SampleView } from './sample.ts';
+import type { SampleAnswer, SampleView } from './sample.ts';
 import type { LoadedImage, OwnImages, RegistryLogin, Removal, Removed } from './registry.ts';
 import type { Settings, SettingsPatch } from './settings.ts';
 import type {
@@ -40,6 +40,9 @@ export interface Reads {
   /** Passwords in addresses are hidden, unless `?passwords=true`. Sent back hidden, they stay as they are. */
   '/settings': Settings;
   '/sample': SampleView;
+  /** Each has the application read the bucket anew. */
+  '/sample/autopilot': SampleAnswer;
+  '/sample/standard': SampleAnswer;
   '/images': OwnImages;
   '/doctor': Check[];
   '/doctor/live': LiveDoctorView;

@@ -26,6 +26,13 @@ export interface SampleSide {
   cost: Omit<CostItem, 'kind'>[];
 }
 
+/** What the application says when it is asked through its load balancer. */
+export interface SampleAnswer {
+  hasRead: boolean;
+  /** The start of the object, or else why it was not read. */
+  text: string;
+}
+
 export interface SampleView {
   /** Once `made`, it may have been stopped or changed since. Each side tells. */
   state: 'absent' | 'starting' | 'made' | 'removing' | 'failed';

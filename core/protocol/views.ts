@@ -1,3 +1,4 @@
+import type { CostItem } from '../gke/cost.ts';
 import type { Cluster, OperationType } from '../gke/model.ts';
 import type { ClusterKey } from '../gke/names.ts';
 import type { CachedImage, EngineStatus, RuntimeName, UnknownCluster } from './engine.ts';
@@ -122,6 +123,8 @@ export interface ClusterDetail {
   warnings: string[];
   /** Summed requests and cost of the pods that Autopilot bills now. */
   billedPods?: Resources & { count: number; monthlyCost: number };
+  /** What its load balancers add to the bill. Absent while it has none, or no Kubernetes answers. */
+  billedBalancers?: CostItem;
 }
 
 export interface Stage {

@@ -44,6 +44,12 @@ test('with no engine it has its costs and says what it lacks, and a kill loses n
   expect(again.stdout).toMatch(/Standard +sample-standard +\$125\.\d\d a month +A record only/);
   expect(again.stderr).toContain('For real nodes, start Docker');
   expect((await server.app('/clusters')).map(({ id }) => id)).toEqual(made.map(({ id }) => id));
+  for (const mode of ['autopilot', 'standard']) {
+    expect(await server.app(`/sample/${mode}`)).toEqual({
+      hasRead: false,
+      text: expect.stringContaining('A record only'),
+    });
+  }
   const { member, manifests } = await server.app('/sample');
   const { bindings } = await server.ok('GET', `${BUCKET}/iam`);
   expect(bindings.filter(({ role }) => role === 'roles/storage.objectViewer')).toEqual([

@@ -60,6 +60,7 @@ test(
       for (const mode of ['Autopilot', 'Standard']) {
         const side = page.getByRole('region', { name: mode });
         await expect(side).toContainText(/\$\d+\.\d\d a month on GKE/);
+        await expect(side).toContainText(/The pod read greeting\.txt.*Hello from a bucket/);
         const url = await side.getByRole('link', { name: `Open on ${mode}` }).getAttribute('href');
         expect(await (await fetch(url!)).text()).toMatch(new RegExp(`Greeter on ${mode}.*Hello from a bucket`, 's'));
       }
@@ -70,6 +71,9 @@ test(
       await app.api(`/storage/v1/b/${bucket}/iam`, { bindings: [] }, 'PUT');
       for (const { url } of sides)
         expect(await (await fetch(url!)).text()).toMatch(/could not read.*storage.objects.get/s);
+      const standard = page.getByRole('region', { name: 'Standard' });
+      await standard.getByRole('button', { name: 'Ask again' }).click();
+      await expect(standard).toContainText(/could not read.*storage.objects.get/s);
 
       await button(page, 'Remove…').click();
       await button(page, 'Remove sample').click();

@@ -2,7 +2,13 @@ import type { ManagerContext } from '../../clusters/context.ts';
 import { DEFAULT_VERSION, minorOf } from '../../gke/catalog/versions.ts';
 import { SAMPLE_IMAGE } from '../../autopilot/samples.ts';
 import type { AppClient } from '../../protocol/client.ts';
-import { downloadView, type DownloadView, type SampleView } from '../../protocol/sample.ts';
+import {
+  downloadView,
+  type DownloadView,
+  type SampleAnswer,
+  type SampleSide,
+  type SampleView,
+} from '../../protocol/sample.ts';
 import { NODE_PROGRAMS, REGISTRY_PROGRAM } from '../../runtime/docker/image-names.ts';
 import { unlessAborted } from '../../timing/waiting.ts';
 import { BUCKET, OBJECT, PROJECT } from './application.ts';
@@ -34,6 +40,10 @@ export class Sample {
     const sides = await Promise.all(this.#sides.map((side) => side.view()));
     const manifests = this.#sides[0].manifests();
     return { sides, project: PROJECT, bucket: BUCKET, object: OBJECT, member: MEMBER, manifests };
+  }
+
+  answer(mode: SampleSide['mode']): Promise<SampleAnswer> {
+    return new Side(mode, this.#client, this.#context).answer();
   }
 
   async provide(signal: AbortSignal, onDownload: (view?: DownloadView) => void): Promise<void> {

@@ -1,5 +1,5 @@
 import { messageOf } from '../../gke/errors.ts';
-import type { DownloadView, SampleView } from '../../protocol/sample.ts';
+import type { DownloadView, SampleAnswer, SampleSide, SampleView } from '../../protocol/sample.ts';
 import type { SampleControl } from '../../server/app/sample.ts';
 import type { Host } from '../host.ts';
 import { clientOf } from '../own-client.ts';
@@ -30,6 +30,10 @@ export class SampleService implements SampleControl {
     // Read first, so that the sides are never older than the state.
     const { state, error } = this.#record();
     return { state, error, download: this.#run?.download, ...(await (await this.#sample()).view()) };
+  }
+
+  async answer(mode: SampleSide['mode']): Promise<SampleAnswer> {
+    return (await this.#sample()).answer(mode);
   }
 
   resume(): void {

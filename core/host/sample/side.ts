@@ -6,7 +6,7 @@ import { messageOf } from '../../gke/errors.ts';
 import type { Cluster } from '../../gke/model.ts';
 import { clusterPath, locationPath, workloadPoolOf, type ClusterKey } from '../../gke/names.ts';
 import { ApiError, type AppClient } from '../../protocol/client.ts';
-import { MODE_NAMES, type SampleSide } from '../../protocol/sample.ts';
+import { MODE_NAMES, type SampleAnswer, type SampleSide } from '../../protocol/sample.ts';
 import type { ClusterDetail, OperationView } from '../../protocol/views.ts';
 import { poll, unlessAborted } from '../../timing/waiting.ts';
 import { podImage } from '../live-doctor/pods.ts';
@@ -15,6 +15,7 @@ import { manifests, NAME, NAMESPACE, podSpec, PROJECT } from './application.ts';
 import { LABEL } from './bucket.ts';
 
 const LOOK_EVERY_MS = 400;
+const LONGEST_ANSWER = 600;
 const PATIENCE_MINUTES = 5;
 
 const CLUSTERS: Record<SampleSide['mode'], Cluster & { location: string }> = {
@@ -57,6 +58,14 @@ export class Side {
     const ours = detail && isOurs(detail) ? detail : undefined;
     const standing = ours ? await this.#standing(ours) : { status: 'Not created' };
     return { mode: this.#mode, key: this.#key, exists: ours !== undefined, ...standing, cost: this.#cost(ours) };
+  }
+
+  async answer(): Promise<SampleAnswer> {
+    const answer = await this.#read(this.#context.signal).then(
+      (text) => ({ hasRead: true, text }),
+      (error: unknown) => ({ hasRead: false, text: messageOf(error) }),
+    );
+    return { ...answer, text: answer.text.slice(0, LONGEST_ANSWER) };
   }
 
   /** Resolves once the application has read the bucket, or with no engine once the cluster is on record. */
@@ -124,7 +133,7 @@ export class Side {
   }
 
   /** An attempt that throws means "not yet", and says why. */
-  async #until(attempt: () => Promise<void>, signal: AbortSignal): Promise<void> {
+  async #until(attempt: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
     const deadline = this.#context.clock.now() + PATIENCE_MINUTES * 60_000;
     const tolerate = async (cause: unknown): Promise<false> => {
       // The user may delete the cluster meanwhile.
@@ -142,11 +151,12 @@ export class Side {
     if (refused) throw new Error(`Its ${refused.kind} was refused: ${refused.error}`);
   }
 
-  async #read(signal: AbortSignal): Promise<void> {
+  async #read(signal: AbortSignal): Promise<string> {
     const { url, status } = await this.view();
     if (!url) throw new Error(status);
     const answer = await answerAt(`${url}/text`, signal);
     if (answer.status !== 200) throw new Error(`It answers ${answer.status}: ${answer.text}`);
+    return answer.text;
   }
 
   async #standing({ summary }: ClusterDetail): Promise<Standing> {

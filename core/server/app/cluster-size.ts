@@ -10,7 +10,7 @@ interface Machines {
   count: number;
 }
 
-function sizeOf({ cluster }: ClusterRecord, machines: Machines[], podCost: number): ClusterSize {
+function sizeOf({ cluster }: ClusterRecord, machines: Machines[], workloadCost: number): ClusterSize {
   const total = (each: (pool: NodePool) => number): number =>
     machines.reduce((sum, { pool, count }) => sum + count * each(pool), 0);
   const capacity = (part: 'vcpus' | 'memoryBytes'): number =>
@@ -22,7 +22,7 @@ function sizeOf({ cluster }: ClusterRecord, machines: Machines[], podCost: numbe
     nodes: total(() => 1),
     vcpus: capacity('vcpus'),
     memoryBytes: capacity('memoryBytes'),
-    monthlyCost: clusterCost({ ...cluster, nodePools }, sizes).monthly + podCost,
+    monthlyCost: clusterCost({ ...cluster, nodePools }, sizes).monthly + workloadCost,
   };
 }
 
@@ -36,7 +36,7 @@ export function presentSize(
   record: ClusterRecord,
   pools: PoolRecord[],
   nodes: NodeRecord[],
-  podCost: number,
+  workloadCost: number,
 ): ClusterSize & Pick<ClusterSummary, 'target'> {
   const started = nodes.filter(({ phase }) => phase !== 'starting');
   const kinds = Map.groupBy(started, ({ pool, madeFrom }) => `${pool} ${madeFrom.etag}`);
@@ -44,7 +44,7 @@ export function presentSize(
   const declared = pools
     .filter(({ state }) => state.phase !== 'deleting')
     .map(({ pool, state }) => ({ pool, count: nodeCount(state.sizes) }));
-  const [present, target] = [sizeOf(record, machines, podCost), sizeOf(record, declared, podCost)];
+  const [present, target] = [sizeOf(record, machines, workloadCost), sizeOf(record, declared, workloadCost)];
   if (alike(present, target)) return target;
   return record.state.phase === 'failed' ? present : { ...present, target };
 }

@@ -112,6 +112,8 @@ export class Feed {
       () => (billsPods || this.#inDrill(id)) && this.#clusterChanged(id),
     );
     caches.onChange([NODES], () => this.#subscribers.size > 0 && summaryChanged(), signal);
+    // Load balancers are part of the bill.
+    reported.add((name) => name === 'traffic' && this.#subscribers.size > 0 && summaryChanged(), signal);
     caches.onChange([PODS], () => this.#subscribers.size > 0 && podsChanged(), signal);
     this.#publishLive(id, TOPICS);
   }

@@ -1,9 +1,10 @@
 import { Hono } from 'hono';
-import type { SampleView } from '../../protocol/sample.ts';
+import type { SampleAnswer, SampleSide, SampleView } from '../../protocol/sample.ts';
 
 /** The sample is a client of the emulator's own APIs, so the host provides it. */
 export interface SampleControl {
   view(): Promise<SampleView>;
+  answer(mode: SampleSide['mode']): Promise<SampleAnswer>;
   begin(task: 'starting' | 'removing'): void;
 }
 
@@ -15,6 +16,8 @@ export function sampleRoutes(sample: SampleControl): Hono {
   };
   return new Hono()
     .get('/', async () => Response.json(await sample.view()))
+    .get('/autopilot', async () => Response.json(await sample.answer('autopilot')))
+    .get('/standard', async () => Response.json(await sample.answer('standard')))
     .post('/start', begin('starting'))
     .post('/remove', begin('removing'));
 }

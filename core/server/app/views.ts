@@ -3,7 +3,7 @@ import { GkeViews } from '../../apis/container/views.ts';
 import { podMonthlyCost } from '../../autopilot/cost.ts';
 import { isManagedNamespace } from '../../autopilot/namespaces.ts';
 import { isAutopilot, isSpotPool } from '../../gke/cluster-features.ts';
-import type { PoolSizes } from '../../gke/cost.ts';
+import { forwardingRulesItem, type CostItem, type PoolSizes } from '../../gke/cost.ts';
 import { podRequests } from '../../gke/pod-requests.ts';
 import type {
   ClusterDetail,
@@ -71,6 +71,7 @@ export class AppViews {
     const { store } = this.#context;
     const nodes = store.nodes.list(id);
     const requests = store.operations.unfinished(id).filter(({ automatic }) => !automatic);
+    const workloadCost = (this.#billedPods(record)?.monthlyCost ?? 0) + (this.#billedBalancers(record)?.monthly ?? 0);
     return {
       id,
       ...key,
@@ -79,7 +80,7 @@ export class AppViews {
       ...this.#health(record),
       busyWith: requests.map(({ title, pool }) => ({ title, pool })),
       version: state.masterVersion,
-      ...presentSize(record, store.pools.list(id), nodes, this.#billedPods(record)?.monthlyCost ?? 0),
+      ...presentSize(record, store.pools.list(id), nodes, workloadCost),
       simulatedNodes: nodes.filter(({ simulated, phase }) => simulated && phase !== 'starting').length || undefined,
       memoryUsedBytes: this.#memory.of(id),
       createTime: cluster.createTime ?? '',
@@ -114,6 +115,7 @@ export class AppViews {
       warnings: [...record.state.warnings, ...(lacksSystemNode(record, pools) ? [NO_SYSTEM_NODE] : [])],
       podRangeChosen: record.state.podRangeChosen,
       billedPods: this.#billedPods(record),
+      billedBalancers: this.#billedBalancers(record),
     };
   }
 
@@ -145,6 +147,14 @@ export class AppViews {
       if (objects && !(object && isReady(object))) return 'not-ready';
       return object?.spec?.unschedulable ? 'cordoned' : 'ready';
     };
+  }
+
+  #billedBalancers({ id }: ClusterRecord): CostItem | undefined {
+    const made = this.#context.live.get(id)?.reports.traffic?.filter(({ address }) => address) ?? [];
+    const rules = sum(made, ({ kind, frontends }) =>
+      kind === 'Service' ? 1 : sum(frontends, ({ ports }) => ports.length),
+    );
+    return rules > 0 ? forwardingRulesItem(rules) : undefined;
   }
 
   /** Autopilot bills the pods that are scheduled and have not finished, GKE's own excepted. */

@@ -21,12 +21,15 @@ export function CostAndCode({ detail }: { detail: ClusterDetail }): ReactNode {
   return (
     <Grid>
       <Grid.Col span={{ base: 5, lg: 4 }}>
-        <Panel title="Estimated cost">
-          <CostBreakdown items={costLines(detail)} location={detail.summary.location} />
+        <Panel title="Estimated cost" description="Volumes and buckets are not counted.">
+          <CostBreakdown
+            items={costLines(detail).concat(detail.billedBalancers ?? [])}
+            location={detail.summary.location}
+          />
         </Panel>
       </Grid.Col>
       <Grid.Col span={{ base: 7, lg: 8 }} miw={0}>
-        <Panel title="The same cluster on GKE">
+        <Panel title="The same cluster on GKE" description="This code creates it there.">
           <ExportTabs
             clusterKey={detail.summary}
             cluster={detail.cluster}

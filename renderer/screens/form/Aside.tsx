@@ -32,7 +32,9 @@ function Estimate({ draft, detail, source }: Pick<AsideProps, 'draft' | 'detail'
   const { nodes, vcpus, memoryBytes } = totalsOf(draft, sizes);
   const cost = clusterCost({ ...cluster, location: draft.location }, sizes);
   const standard = draft.mode === 'standard';
-  const more = detail && standard ? cost.monthly - (detail.summary.target ?? detail.summary).monthlyCost : 0;
+  const before =
+    detail && (detail.summary.target ?? detail.summary).monthlyCost - (detail.billedBalancers?.monthly ?? 0);
+  const more = before !== undefined && standard ? cost.monthly - before : 0;
   const size = `${plural(nodes, 'node')} · ${formatNumber(vcpus)} vCPU · ${formatBytes(memoryBytes)}`;
   const difference = Math.abs(more) >= 0.01 && (
     <Text size="sm" fw={600}>
@@ -42,7 +44,7 @@ function Estimate({ draft, detail, source }: Pick<AsideProps, 'draft' | 'detail'
   );
   const takesNodes = standard && detail?.summary.runtime !== 'api-only';
   return (
-    <Panel title="Estimated cost" description={standard ? size : 'Plus what your pods request'} actions={difference}>
+    <Panel title="Estimated cost" description={standard ? size : 'Plus what your pods request.'} actions={difference}>
       <CostBreakdown items={cost.items} location={draft.location} />
       {takesNodes && <Budget nodes={nodes} more={nodes - ((detail?.summary.target ?? detail?.summary)?.nodes ?? 0)} />}
     </Panel>
@@ -53,7 +55,7 @@ function Code({ source, editing, valid }: { source: Source; editing: boolean; va
   const [wide, { open, close }] = useDisclosure();
   const { project, location, ...rest } = source;
   const code = { clusterKey: { project, location, name: source.cluster.name ?? '' }, ...rest };
-  const description = editing ? 'Creates this cluster, with your changes, on GKE' : 'Creates the same cluster on GKE';
+  const description = editing ? 'Creates it on GKE, with your changes.' : 'Creates the same cluster on GKE.';
   const widen = (
     <ActionIcon variant="subtle" color="gray" aria-label="Enlarge the code" onClick={open}>
       <IconArrowsDiagonal size={16} />

@@ -106,7 +106,7 @@ export default function SampleScreen(): ReactNode {
   return (
     <Page
       title="Sample"
-      description="One application behind an Ingress reads a bucket as its own identity, in both of GKE's modes."
+      description="One application behind an Ingress reads a bucket as its own identity, in both of GKE’s modes."
       actions={query.data && <Actions sample={query.data} />}
     >
       <Loaded query={query} what="the sample">
@@ -125,7 +125,7 @@ export default function SampleScreen(): ReactNode {
             {status && (status.runtime === 'api-only' || !status.engine.reachable) && (
               <Panel
                 title="Container engine"
-                description="Without one, the sample has its clusters' records, its bucket and its costs, but no pods."
+                description="Without one, the sample has its clusters’ records, its bucket and its costs, but no pods."
               >
                 <EngineSummary status={status} />
               </Panel>
@@ -133,7 +133,7 @@ export default function SampleScreen(): ReactNode {
             {sample.download && <Download download={sample.download} />}
             <SimpleGrid cols={2} spacing={18}>
               {sample.sides.map((side) => (
-                <SideCard key={side.mode} side={side} state={sample.state} />
+                <SideCard key={side.mode} side={side} sample={sample} />
               ))}
             </SimpleGrid>
             <HowItWorks sample={sample} />

@@ -7,15 +7,16 @@ import { CostBreakdown } from '../../components/CostBreakdown.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { Status } from '../../components/Status.tsx';
 import { clusterPage } from '../../lib/pages.ts';
+import { Answer } from './Answer.tsx';
 
 const BILLING = {
   autopilot: 'You pay for what the pod requests.',
   standard: 'You pay for the node, however full it is.',
 };
 
-export function SideCard({ side, state }: { side: SampleSide; state: SampleView['state'] }): ReactNode {
+export function SideCard({ side, sample }: { side: SampleSide; sample: SampleView }): ReactNode {
   const { mode, key, exists, status, url, cost } = side;
-  const isBusy = state === 'starting' || state === 'removing';
+  const isBusy = sample.state === 'starting' || sample.state === 'removing';
   const toCluster = exists && (
     <Button variant="subtle" size="compact-sm" renderRoot={(props) => <Link {...clusterPage(key)} {...props} />}>
       {key.name}
@@ -43,7 +44,7 @@ export function SideCard({ side, state }: { side: SampleSide; state: SampleView[
             </Button>
           )}
         </Group>
-        <Divider color="var(--dd-border)" />
+        {url ? <Answer mode={mode} sample={sample} /> : <Divider color="var(--dd-border)" />}
         <CostBreakdown items={cost} location={key.location} />
       </Stack>
     </Panel>
