@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
+import { recoverFocus } from '../lib/focus.ts';
 import { keep, useKept, type Kept } from '../lib/kept.ts';
 import { notifyError } from '../lib/notify.ts';
 
@@ -58,6 +59,14 @@ export function useAction<Reply, Input = void>(
     shown.current = true;
     return () => void (shown.current = false);
   }, []);
+  const current = useKept(latest);
+  // Its button is disabled while it is pending.
+  const pressed = useRef<Element>(null);
+  useEffect(() => {
+    if (current.pending) return;
+    recoverFocus(pressed.current);
+    pressed.current = null;
+  }, [current]);
 
   async function carryOut(input: Input): Promise<void> {
     latest.set({ pending: true, input });
@@ -72,10 +81,11 @@ export function useAction<Reply, Input = void>(
   }
 
   return {
-    ...useKept(latest),
+    ...current,
     run(input) {
       if (latest.get().pending) return;
       ignoreRestOfClick();
+      pressed.current = document.activeElement;
       void carryOut(input);
     },
     reset() {

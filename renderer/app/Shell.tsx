@@ -1,9 +1,10 @@
 import { Alert, Button, Loader, useMantineColorScheme } from '@mantine/core';
 import { ModalsProvider } from '@mantine/modals';
-import { Outlet } from '@tanstack/react-router';
+import { Outlet, useRouter } from '@tanstack/react-router';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { useEventStream } from '../api/event-stream.ts';
 import { desktop } from '../lib/desktop.ts';
+import { recoverFocus } from '../lib/focus.ts';
 import classes from './Shell.module.css';
 import { useDesktopCommands, useShortcuts } from './shortcuts.tsx';
 import { Sidebar } from './Sidebar.tsx';
@@ -21,6 +22,12 @@ export function Shell(): ReactNode {
   useShortcuts();
   useDesktopCommands();
   useNativeTheme();
+  // The link that led to a screen has left with the one before.
+  const router = useRouter();
+  useEffect(
+    () => router.subscribe('onRendered', ({ fromLocation }) => fromLocation && recoverFocus(main.current)),
+    [router],
+  );
 
   if (connection === 'unauthorized') return <TokenScreen />;
   return (

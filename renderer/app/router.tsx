@@ -75,7 +75,7 @@ export const router = createRouter({
   defaultPreload: 'intent',
   defaultPendingComponent: () => <LoadingState what="the screen" />,
   defaultErrorComponent: ({ error, reset }) => <ErrorState title="This screen failed" error={error} onRetry={reset} />,
-  defaultNotFoundComponent: () => <EmptyState title="There is no such screen" />,
+  defaultNotFoundComponent: () => <EmptyState title="There is no such screen">Choose one on the left.</EmptyState>,
 });
 
 declare module '@tanstack/react-router' {

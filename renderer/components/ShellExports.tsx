@@ -25,14 +25,14 @@ function preview(exports: string): string {
 }
 
 /** What `drydock env` prints. */
-export function ShellExports({ maxHeight }: { maxHeight?: number }): ReactNode {
+export function ShellExports(): ReactNode {
   const os = useOs({ getValueInEffect: false });
   const [shell, setShell] = useState<Shell>(os === 'windows' ? 'powershell' : 'bash');
   return (
     <Stack gap="xs">
       <SegmentedControl size="xs" w="fit-content" aria-label="Shell" data={SHELLS} value={shell} onChange={setShell} />
       <Loaded query={useRead('/env', { shell })} what="the shell exports">
-        {({ text }) => <CodeBlock label="drydock env" code={text} masked={preview(text)} maxHeight={maxHeight} />}
+        {({ text }) => <CodeBlock label="drydock env" code={text} masked={preview(text)} />}
       </Loaded>
     </Stack>
   );

@@ -1,6 +1,6 @@
 import type { ClusterHealth, ClusterSummary } from '../../core/protocol/views.ts';
 
-const NOT_RUNNING: Partial<Record<ClusterHealth, string>> = {
+export const NOT_RUNNING: Partial<Record<ClusterHealth, string>> = {
   provisioning: 'The cluster is still being created.',
   stopped: 'The cluster is stopped. Start it first.',
   unreachable: 'The cluster cannot be reached.',

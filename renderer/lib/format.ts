@@ -1,4 +1,4 @@
-import { GIB, MIB } from '../../core/gke/quantity.ts';
+import { GIB } from '../../core/gke/quantity.ts';
 
 const decimal = new Intl.NumberFormat('en-US');
 const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
@@ -18,9 +18,13 @@ export function formatWholeMoney(usd: number): string {
   return wholeDollars.format(usd);
 }
 
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+
 export function formatBytes(bytes: number): string {
-  if (bytes >= 1024 * GIB) return `${formatNumber(bytes / GIB / 1024, 1)} TiB`;
-  return bytes >= GIB ? `${formatNumber(bytes / GIB, 1)} GiB` : `${formatNumber(bytes / MIB)} MiB`;
+  const power = BYTE_UNITS.findLastIndex((_, index) => index === 0 || bytes >= 1024 ** index);
+  const amount = bytes / 1024 ** power;
+  // A tenth of a GiB still matters, however many there are.
+  return `${formatNumber(amount, amount < 10 || bytes >= GIB ? 1 : 0)} ${BYTE_UNITS[power]}`;
 }
 
 /** In Kubernetes' notation: `250m`, `1.5`. */
@@ -65,4 +69,14 @@ export function formatClock(time: string): string {
 /** `1 node`, `3 nodes`. */
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** `a, b, c and 2 more`. */
+export function firstFew(names: string[], most: number): string {
+  const rest = names.length > most ? ` and ${formatNumber(names.length - most)} more` : '';
+  return names.slice(0, most).join(', ') + rest;
 }

@@ -32,7 +32,7 @@ export const theme = createTheme({
     Checkbox: { defaultProps: { radius: 'sm' } },
     Drawer: {
       defaultProps: { position: 'right', ...CLOSE_BUTTON },
-      classNames: { title: classes.dialogTitle, overlay: classes.overlay },
+      classNames: { content: classes.drawer, title: classes.dialogTitle, overlay: classes.overlay },
     },
     Input: { classNames: { input: classes.input } },
     Menu: { defaultProps: { shadow: 'md', position: 'bottom-end', withInitialFocusPlaceholder: false } },

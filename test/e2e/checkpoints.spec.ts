@@ -9,8 +9,10 @@ test('a checkpoint is saved, returned to after a question, and deleted', async (
   await openTab(page, 'Storage');
   await press(page, 'Save checkpoint');
   await box(page, 'Name').fill('not good');
-  await page.keyboard.press('Enter');
+  const save = dialog.getByRole('button', { name: 'Save checkpoint' });
+  await save.press('Enter');
   await expect(dialog).toContainText('1 to 63 letters');
+  await expect(save).toBeFocused();
   await box(page, 'Name').fill('good');
   await submit(page, 'Save checkpoint');
   await expect(rows(page, 'Checkpoints')).toHaveText([/^good.*Settings only/]);

@@ -24,6 +24,7 @@ test('the first run says what works without an engine, and makes a cluster in on
   const engine = page.getByRole('region', { name: 'Container engine' });
   await expect(engine).toContainText('api-only: no Kubernetes runs');
   await expect(engine).toContainText('The GKE API, for gcloud and Terraform');
+  await expect(engine.getByRole('link')).toHaveText(['Docker', 'Podman Desktop', 'Rancher Desktop', 'Colima']);
   await expectPresentable(page);
 
   await press(page, 'Copy drydock env');
@@ -224,6 +225,7 @@ test('the keyboard alone gets around, and markup stays text', async ({ app, page
   await page.keyboard.press('Enter');
 
   await expectHealth(page, 'Running');
+  await expect(page.getByRole('main')).toBeFocused();
   await tabTo('Actions for pool web');
   await page.keyboard.press('Enter');
   await expect(page.getByRole('menuitem', { name: 'Resize…' })).toBeFocused();

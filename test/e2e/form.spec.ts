@@ -199,6 +199,7 @@ test('a refused request loses nothing, and only the rest is sent again', async (
   await button(page, 'Apply changes').click();
   await expect(page.getByRole('dialog')).toContainText('Step 2 failed');
   await button(page, 'Back to the form').click();
+  await expect(button(page, 'Review changes')).toBeFocused();
   await expect(page.getByText('1 change', { exact: true })).toBeVisible();
   await expect(box(page, 'Nodes per zone')).toHaveValue('3');
 });

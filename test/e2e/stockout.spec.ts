@@ -48,4 +48,8 @@ test('a stockout is begun and lifted on the Drills tab, beside the compute class
 
   await page.getByRole('button', { name: 'Lift stockout' }).click();
   await expect(page.getByText('A failure is being rehearsed')).toBeHidden();
+
+  await page.getByRole('button', { name: 'Turn on Stateful HA' }).click();
+  await expect(page.getByText('Stateful HA is off')).toBeHidden();
+  expect((await app.api(ROUTE)).cluster.addonsConfig.statefulHaConfig).toEqual({ enabled: true });
 });

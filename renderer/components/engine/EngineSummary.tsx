@@ -1,5 +1,5 @@
-import { Group, List, Stack, Text } from '@mantine/core';
-import { IconCheck, IconMinus } from '@tabler/icons-react';
+import { Anchor, Group, List, Stack, Text } from '@mantine/core';
+import { IconCheck, IconExternalLink, IconMinus } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { AppStatus } from '../../../core/protocol/views.ts';
 import { formatBytes, plural } from '../../lib/format.ts';
@@ -8,20 +8,33 @@ import { WithCode } from '../WithCode.tsx';
 
 const WORKS = [
   'The GKE API, for gcloud and Terraform',
+  'Buckets, secrets and service accounts',
   'Cost estimates and generated code',
   'Autopilot’s checks of your manifests',
 ];
-const NEEDS_ENGINE = ['Real nodes, pods and kubectl', 'Autoscaling and local URLs', 'Rehearsing failures'];
+const NEEDS_ENGINE = [
+  'Real nodes, pods and kubectl',
+  'Load balancers, volumes and images',
+  'Autoscaling',
+  'Rehearsing failures',
+];
 
-function Abilities({ title, items, icon }: { title: string; items: string[]; icon: ReactNode }): ReactNode {
+const ENGINES = {
+  Docker: 'https://docs.docker.com/get-started/get-docker/',
+  'Podman Desktop': 'https://podman-desktop.io/',
+  'Rancher Desktop': 'https://rancherdesktop.io/',
+  Colima: 'https://colima.run/',
+};
+
+function Abilities({ title, items, icon }: { title: string; items: ReactNode[]; icon: ReactNode }): ReactNode {
   return (
     <div>
       <Text size="xs" c="dimmed" mb={4}>
         {title}
       </Text>
       <List size="sm" spacing={2} icon={icon} p={0} center>
-        {items.map((item) => (
-          <List.Item key={item}>{item}</List.Item>
+        {items.map((item, index) => (
+          <List.Item key={index}>{item}</List.Item>
         ))}
       </List>
     </div>
@@ -42,7 +55,7 @@ function WithoutEngine({ status: { engine, runtime } }: { status: AppStatus }): 
           <WithCode text={cause} />
         </Text>
       </div>
-      <Group gap="12px 56px" align="flex-start">
+      <Group gap="12px 48px" align="flex-start">
         <Abilities
           title="Works now"
           items={WORKS}
@@ -53,6 +66,17 @@ function WithoutEngine({ status: { engine, runtime } }: { status: AppStatus }): 
           items={NEEDS_ENGINE}
           icon={<IconMinus size={15} color="var(--mantine-color-dimmed)" display="block" />}
         />
+        {!engine.reachable && (
+          <Abilities
+            title="Install one of these engines"
+            items={Object.entries(ENGINES).map(([name, address]) => (
+              <Anchor key={name} href={address} target="_blank" rel="noreferrer" inherit>
+                {name}
+              </Anchor>
+            ))}
+            icon={<IconExternalLink size={15} color="var(--mantine-color-dimmed)" display="block" />}
+          />
+        )}
       </Group>
     </Stack>
   );

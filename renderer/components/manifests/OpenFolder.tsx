@@ -51,7 +51,7 @@ export function OpenFolder({ files, onOpen }: OpenFolderProps): ReactNode {
       </Text>
       <PathField
         label="Folder"
-        description="Its full path, or that of a chart's archive."
+        description="Its full path, or that of a chart’s archive."
         kind="folder"
         value={path}
         onChange={(chosen) => latest.set({ ...latest.get(), path: chosen })}

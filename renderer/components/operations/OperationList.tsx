@@ -59,8 +59,9 @@ function Details({ operation }: { operation: OperationView }): ReactNode {
       <Stages operation={operation} />
       <Group justify="space-between" wrap="nowrap">
         <Text size="xs" c="dimmed">
-          <ClusterLink cluster={operation.cluster} underline="always" /> · {operation.type} · {operation.name} ·{' '}
-          {formatDateTime(operation.startTime)}
+          <ClusterLink cluster={operation.cluster} underline="always" /> ·{' '}
+          {operation.type !== 'TYPE_UNSPECIFIED' && `${operation.type} · `}
+          {operation.name} · {formatDateTime(operation.startTime)}
         </Text>
         <Controls operation={operation} />
       </Group>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Wait } from '../../../core/protocol/views.ts';
-import { plural } from '../../lib/format.ts';
+import { capitalised, plural } from '../../lib/format.ts';
 import { Deadline } from '../Deadline.tsx';
 
 const MOST_SHOWN = 2;
@@ -11,7 +11,7 @@ export function Waits({ waits }: { waits: Wait[] }): ReactNode {
     <>
       {waits.slice(0, MOST_SHOWN).map(({ id, cause, outcome, until }) => (
         <div key={id}>
-          {cause}. {outcome.charAt(0).toUpperCase() + outcome.slice(1)} <Deadline time={until} />.
+          {cause}. {capitalised(outcome)} <Deadline time={until} />.
         </div>
       ))}
       {waits.length > MOST_SHOWN && <div>And {plural(waits.length - MOST_SHOWN, 'more node')} likewise.</div>}

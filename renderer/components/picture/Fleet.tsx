@@ -1,6 +1,6 @@
 import { Drawer, Stack, UnstyledButton } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { useState, type CSSProperties, type ReactNode } from 'react';
+import { useRef, useState, type CSSProperties, type ReactNode } from 'react';
 import { GIB } from '../../../core/gke/quantity.ts';
 import type { PodView } from '../../../core/protocol/live.ts';
 import type { ClusterHealth, NodeView, Resources } from '../../../core/protocol/views.ts';
@@ -53,17 +53,25 @@ function Finder(props: Omit<FleetProps, 'title' | 'cargo'>): ReactNode {
 /** Many nodes as one card, with a mark for each whose colour is stronger the more CPU is requested. It opens their list. */
 export function Fleet({ title, nodes, cargo, health, onOpenNode }: FleetProps): ReactNode {
   const [listing, list] = useDisclosure();
+  const card = useRef<HTMLButtonElement>(null);
   const podsOn = ({ name }: NodeView): PodView[] => cargo.byNode.get(name) ?? [];
   const pods = nodes.flatMap(podsOn);
   const states = Map.groupBy(nodes, (node) => stateOf(node, health));
   const simulated = nodes.filter((node) => node.simulated).length;
   const open = (name: string): void => {
     list.close();
+    // The node's drawer gives the focus back to where it found it, and the list will be gone by then.
+    card.current?.focus({ preventScroll: true });
     onOpenNode(name);
   };
   return (
     <>
-      <UnstyledButton className={classes.fleet} onClick={list.open} aria-description={`Lists the nodes of ${title}`}>
+      <UnstyledButton
+        ref={card}
+        className={classes.fleet}
+        onClick={list.open}
+        aria-description={`Lists the nodes of ${title}`}
+      >
         <span className={classes.head}>
           <strong>{plural(nodes.length, 'node')}</strong> <span>{plural(pods.length, 'pod')}</span>
         </span>

@@ -9,13 +9,14 @@ import { Facts } from '../../components/Facts.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { SearchField } from '../../components/SearchField.tsx';
 import { EmptyState, Loaded } from '../../components/states.tsx';
+import { formatBytes } from '../../lib/format.ts';
 import { matches } from '../../lib/search.ts';
-import { objectText, scopeText, sizeText } from './words.tsx';
+import { objectText, scopeText } from './words.tsx';
 
 const VOLUMES: Column<VolumeBackup>[] = [
   { header: 'Claim', cell: ({ sourcePvc = {} }) => objectText(sourcePvc) },
-  { header: 'Disk', kind: 'numeric', cell: ({ diskSizeBytes }) => sizeText(diskSizeBytes) },
-  { header: 'Data', kind: 'numeric', cell: ({ storageBytes }) => sizeText(storageBytes) },
+  { header: 'Disk', kind: 'numeric', cell: ({ diskSizeBytes = 0 }) => formatBytes(Number(diskSizeBytes)) },
+  { header: 'Data', kind: 'numeric', cell: ({ storageBytes = 0 }) => formatBytes(Number(storageBytes)) },
 ];
 
 const OBJECTS: Column<ObjectName>[] = [
@@ -42,7 +43,7 @@ function Contents({ backup }: { backup: Backup }): ReactNode {
   return (
     <Stack>
       <Facts facts={facts} />
-      <Loaded query={query} what="the backup's contents">
+      <Loaded query={query} what="the backup’s contents">
         {({ objects, volumes }) => (
           <>
             {volumes.length > 0 && (

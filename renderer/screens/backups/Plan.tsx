@@ -1,47 +1,18 @@
-import { Alert, Anchor, Button, Group, Menu, Text } from '@mantine/core';
-import { IconAlertTriangle, IconTrash } from '@tabler/icons-react';
+import { Alert, Anchor, Button, Group, Text } from '@mantine/core';
+import { IconAlertTriangle } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { lastSegment, type Backup, type BackupPlan } from '../../../core/protocol/backups.ts';
 import { useAction } from '../../api/use-action.ts';
-import { confirm } from '../../components/confirm.tsx';
 import { DataTable, TwoLines, type Column } from '../../components/DataTable.tsx';
-import { MenuReason, MoreMenu } from '../../components/MoreMenu.tsx';
+import { DeleteMenu } from '../../components/DeleteMenu.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { Ago } from '../../components/time.tsx';
-import { formatDateTime } from '../../lib/format.ts';
+import { formatBytes, formatDateTime } from '../../lib/format.ts';
 import { useNow } from '../../lib/use-now.ts';
 import { showContents } from './Contents.tsx';
 import { backUp, remove } from './requests.ts';
 import { askToRestore } from './RestoreDialog.tsx';
-import { countsText, scheduleText, scopeText, sizeText, StateOf } from './words.tsx';
-
-interface DeletionProps {
-  what: 'backup' | 'backup plan';
-  of: Backup | BackupPlan;
-  message: string;
-  obstacle?: string;
-}
-
-function DeletionMenu({ what, of, message, obstacle }: DeletionProps): ReactNode {
-  const id = lastSegment(of.name);
-  const deletion = useAction(() => remove(of, what === 'backup'), { failure: `Could not delete ${id}` });
-  const ask = (): void =>
-    confirm({
-      title: `Delete the ${what} ${id}?`,
-      message,
-      action: `Delete ${what}`,
-      danger: true,
-      onConfirm: () => deletion.run(),
-    });
-  return (
-    <MoreMenu label={`Actions for ${id}`}>
-      <Menu.Item color="red" leftSection={<IconTrash size={16} />} disabled={Boolean(obstacle)} onClick={ask}>
-        Delete
-      </Menu.Item>
-      <MenuReason why={obstacle} />
-    </MoreMenu>
-  );
-}
+import { countsText, scheduleText, scopeText, StateOf } from './words.tsx';
 
 function BackupActions({ backup }: { backup: Backup }): ReactNode {
   const { deleteLockExpireTime: lockedUntil = '' } = backup;
@@ -58,9 +29,10 @@ function BackupActions({ backup }: { backup: Backup }): ReactNode {
           Restore
         </Button>
       )}
-      <DeletionMenu
-        what="backup"
-        of={backup}
+      <DeleteMenu
+        noun="backup"
+        name={lastSegment(backup.name)}
+        onDelete={() => remove(backup, true)}
         message="Its objects and its volume data will be lost for good."
         obstacle={isLocked ? `It is locked until ${formatDateTime(lockedUntil)}.` : undefined}
       />
@@ -93,7 +65,7 @@ const COLUMNS: Column<Backup>[] = [
   },
   { header: 'State', width: '40%', cell: (backup) => <StateOf of={backup} /> },
   { header: 'Holds', kind: 'fit', cell: holdings },
-  { header: 'Size', kind: 'numeric', cell: ({ sizeBytes }) => sizeText(sizeBytes) },
+  { header: 'Size', kind: 'numeric', cell: ({ sizeBytes }) => (sizeBytes ? formatBytes(Number(sizeBytes)) : '–') },
   { header: 'Started', kind: 'fit', cell: ({ createTime }) => <Ago time={createTime} /> },
   { header: 'Actions', kind: 'actions', cell: (backup) => <BackupActions backup={backup} /> },
 ];
@@ -132,9 +104,10 @@ export function Plan({ plan, backups }: { plan: BackupPlan; backups: Backup[] })
       <Button size="xs" variant="light" disabled={plan.deactivated} loading={now.pending} onClick={() => now.run()}>
         Back up now
       </Button>
-      <DeletionMenu
-        what="backup plan"
-        of={plan}
+      <DeleteMenu
+        noun="backup plan"
+        name={id}
+        onDelete={() => remove(plan, false)}
         message="No more backups will be made from it."
         obstacle={backups.length > 0 ? 'Delete its backups first.' : undefined}
       />

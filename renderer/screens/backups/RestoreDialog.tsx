@@ -16,7 +16,7 @@ import { RequestForm } from '../../components/FormDialog.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { Loaded } from '../../components/states.tsx';
 import { Status, type Tone } from '../../components/Status.tsx';
-import { plural } from '../../lib/format.ts';
+import { firstFew, plural } from '../../lib/format.ts';
 import { useClusterField } from './ClusterField.tsx';
 import { restore } from './requests.ts';
 import { MODES, objectText } from './words.tsx';
@@ -43,9 +43,7 @@ const COLUMNS: Column<Conflict>[] = [
 ];
 
 function Preview({ refusal, restored, conflicts, emptyClaims }: RestorePreview): ReactNode {
-  const empty =
-    emptyClaims.slice(0, MOST_NAMED).map(objectText).join(', ') +
-    (emptyClaims.length > MOST_NAMED ? ' and others' : '');
+  const empty = firstFew(emptyClaims.map(objectText), MOST_NAMED);
   return (
     <Stack gap="sm">
       {refusal && <Alert color="red">{refusal}</Alert>}
@@ -61,7 +59,7 @@ function Preview({ refusal, restored, conflicts, emptyClaims }: RestorePreview):
         </Text>
       )}
       {conflicts.length > 0 && (
-        <Panel title="Conflicts" description="What the cluster already has" flush>
+        <Panel title="Conflicts" description="What the cluster already has." flush>
           <DataTable
             label="Conflicts"
             rows={conflicts}

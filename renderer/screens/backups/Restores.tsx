@@ -1,35 +1,11 @@
-import { Menu } from '@mantine/core';
-import { IconTrash } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { lastSegment, type Restore } from '../../../core/protocol/backups.ts';
-import { useAction } from '../../api/use-action.ts';
-import { confirm } from '../../components/confirm.tsx';
 import { DataTable, TwoLines, type Column } from '../../components/DataTable.tsx';
-import { MoreMenu } from '../../components/MoreMenu.tsx';
+import { DeleteMenu } from '../../components/DeleteMenu.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { Ago } from '../../components/time.tsx';
 import { removeRestore } from './requests.ts';
 import { countsText, MODES, StateOf } from './words.tsx';
-
-function RestoreMenu({ restore }: { restore: Restore }): ReactNode {
-  const id = lastSegment(restore.name);
-  const deletion = useAction(removeRestore, { failure: `Could not delete ${id}` });
-  const ask = (): void =>
-    confirm({
-      title: `Delete the restore ${id}?`,
-      message: 'What it has restored stays in the cluster. If it is still at work, it stops where it is.',
-      action: 'Delete restore',
-      danger: true,
-      onConfirm: () => deletion.run(restore),
-    });
-  return (
-    <MoreMenu label={`Actions for ${id}`}>
-      <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={ask}>
-        Delete
-      </Menu.Item>
-    </MoreMenu>
-  );
-}
 
 const COLUMNS: Column<Restore>[] = [
   {
@@ -54,7 +30,18 @@ const COLUMNS: Column<Restore>[] = [
         : countsText(each.resourcesRestoredCount, each.volumesRestoredCount),
   },
   { header: 'Started', kind: 'fit', cell: ({ createTime }) => <Ago time={createTime} /> },
-  { header: 'Actions', kind: 'actions', cell: (restore) => <RestoreMenu restore={restore} /> },
+  {
+    header: 'Actions',
+    kind: 'actions',
+    cell: (restore) => (
+      <DeleteMenu
+        noun="restore"
+        name={lastSegment(restore.name)}
+        message="What it has restored stays in the cluster. If it is still at work, it stops where it is."
+        onDelete={() => removeRestore(restore)}
+      />
+    ),
+  },
 ];
 
 export function Restores({ restores }: { restores: Restore[] }): ReactNode {

@@ -1,6 +1,5 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { KIB, MIB } from '../../../core/gke/quantity.ts';
 import type {
   Backup,
   BackupConfig,
@@ -10,7 +9,7 @@ import type {
   RestoreMode,
 } from '../../../core/protocol/backups.ts';
 import { Status, type Tone } from '../../components/Status.tsx';
-import { formatBytes, formatDateTime, formatNumber, plural } from '../../lib/format.ts';
+import { formatDateTime, plural } from '../../lib/format.ts';
 
 const STATES: Record<string, [Tone, string]> = {
   CREATING: ['busy', 'Waiting'],
@@ -41,12 +40,6 @@ export function StateOf({ of: { state = 'CREATING', stateReason } }: { of: Backu
       )}
     </>
   );
-}
-
-/** Manifests alone are far smaller than a MiB. */
-export function sizeText(bytes: string | undefined): string {
-  if (!bytes) return '–';
-  return Number(bytes) < MIB ? `${formatNumber(Math.ceil(Number(bytes) / KIB))} KiB` : formatBytes(Number(bytes));
 }
 
 export function objectText({ namespace, name }: Partial<ObjectName>): string {

@@ -1,5 +1,5 @@
 import { Alert, Button, Group, Text } from '@mantine/core';
-import { IconAlertTriangle, IconPlayerStop } from '@tabler/icons-react';
+import { IconAlertTriangle, IconPlayerStopFilled } from '@tabler/icons-react';
 import { useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { ClusterSummary, Conflict } from '../../../core/protocol/views.ts';
@@ -84,7 +84,7 @@ function InConflict({ cluster, conflict }: { cluster: ClusterSummary; conflict: 
 function Stopped({ cluster }: { cluster: ClusterSummary }): ReactNode {
   const start = usePower(cluster, 'start');
   return (
-    <Alert color="gray" icon={<IconPlayerStop size={18} />}>
+    <Alert color="gray" icon={<IconPlayerStopFilled size={18} />}>
       <Group justify="space-between">
         This cluster is stopped and uses no memory. Its workloads and kubeconfig are kept.
         <Button size="compact-sm" fz="xs" loading={start.pending} onClick={() => start.run()}>

@@ -60,7 +60,7 @@ function AfterExports({ tool, label, code }: { tool: string; label: string; code
   return (
     <Stack gap="sm">
       <Text size="sm">First aim {tool} at Drydock, once in each terminal.</Text>
-      <ShellExports maxHeight={180} />
+      <ShellExports />
       <Text size="sm">Then it works as it does with GKE.</Text>
       <CodeBlock label={label} code={code} wrap />
     </Stack>

@@ -1,6 +1,6 @@
 import { Alert } from '@mantine/core';
 import { useLocalStorage } from '@mantine/hooks';
-import { IconAlertTriangle, IconPlayerStop } from '@tabler/icons-react';
+import { IconAlertTriangle, IconPlayerStopFilled } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { ClusterDetail, ClusterSummary, OperationView } from '../../../core/protocol/views.ts';
 import { operationsOf, useOperations } from '../../api/operations.ts';
@@ -37,7 +37,7 @@ export function Failures({ detail }: { detail: ClusterDetail }): ReactNode {
       key={operation.name}
       color={operation.cancelled ? 'gray' : 'red'}
       title={`Did not finish: ${operation.title}`}
-      icon={operation.cancelled ? <IconPlayerStop size={18} /> : <IconAlertTriangle size={18} />}
+      icon={operation.cancelled ? <IconPlayerStopFilled size={18} /> : <IconAlertTriangle size={18} />}
       style={{ whiteSpace: 'pre-wrap' }}
       withCloseButton
       closeButtonLabel="Dismiss"

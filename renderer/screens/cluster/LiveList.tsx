@@ -1,20 +1,15 @@
 import { IconPlugConnectedX } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { LiveTopic, LiveViews } from '../../../core/protocol/live.ts';
-import type { ClusterHealth, ClusterSummary } from '../../../core/protocol/views.ts';
+import type { ClusterSummary } from '../../../core/protocol/views.ts';
 import { useLive } from '../../api/use-live.ts';
+import { NOT_RUNNING } from '../../components/cluster-state.ts';
 import { EmptyState, Loaded } from '../../components/states.tsx';
 
-const SILENT: Partial<Record<ClusterHealth, string>> = {
-  provisioning: 'The cluster is still being created.',
-  stopped: 'The cluster is stopped. Start it to see inside.',
-  unreachable: 'The cluster cannot be reached.',
-  deleting: 'The cluster is being deleted.',
-  failed: 'The cluster could not be created.',
-};
-
 export function whyNoKubernetes({ runtime, health }: ClusterSummary): string | undefined {
-  return runtime === 'api-only' ? 'This is an api-only cluster: a record, with nothing running in it.' : SILENT[health];
+  return runtime === 'api-only'
+    ? 'This is an api-only cluster: a record, with nothing running in it.'
+    : NOT_RUNNING[health];
 }
 
 function whyUnknown({ health, message }: ClusterSummary): string {

@@ -41,12 +41,14 @@ export function Overview({ detail }: { detail: ClusterDetail }): ReactNode {
         controlPlaneActions={controlPlaneActions}
         poolActions={summary.mode === 'standard' ? (pool) => <PoolMenu detail={detail} pool={pool} /> : undefined}
       />
-      <Text size="xs" c="dimmed" mt="sm" mx={2}>
-        {real
-          ? 'A pod is as wide as its CPU request; bars show requested against allocatable. Node sizes are declared, as on GKE: real use is bounded by this machine.'
-          : 'These nodes are records, with the sizes that GKE would give them. Nothing runs on them.'}
-        {summary.simulatedNodes && ' Simulated nodes have no container: their pods run nothing and get no traffic.'}
-      </Text>
+      {detail.nodes.length > 0 && (
+        <Text size="xs" c="dimmed" mt="sm" mx={2}>
+          {real
+            ? 'A pod is as wide as its CPU request; bars show requested against allocatable. Node sizes are declared, as on GKE: real use is bounded by this machine.'
+            : 'These nodes are records, with the sizes that GKE would give them. Nothing runs on them.'}
+          {summary.simulatedNodes && ' Simulated nodes have no container: their pods run nothing and get no traffic.'}
+        </Text>
+      )}
       <Drawer opened={readingLog} onClose={log.close} title="Control plane" size={760}>
         <LogView cluster={summary} name={`${summary.name}-control-plane`} />
       </Drawer>

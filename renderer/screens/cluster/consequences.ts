@@ -1,5 +1,5 @@
 import type { DrainPreview } from '../../../core/protocol/views.ts';
-import { formatDuration, plural } from '../../lib/format.ts';
+import { firstFew, formatDuration, plural } from '../../lib/format.ts';
 
 const MOST_NAMED = 3;
 
@@ -10,8 +10,10 @@ export interface Consequence {
 }
 
 function named(pods: string[]): string {
-  const names = pods.slice(0, MOST_NAMED).map((pod) => pod.replace(/^default\//, ''));
-  return names.join(', ') + (pods.length > MOST_NAMED ? ` and ${pods.length - MOST_NAMED} more` : '');
+  return firstFew(
+    pods.map((pod) => pod.replace(/^default\//, '')),
+    MOST_NAMED,
+  );
 }
 
 /** What a drain would do, the worst first. `autoscaled` says that an autoscaler could add nodes afterwards. */

@@ -27,7 +27,7 @@ export default function ClustersScreen(): ReactNode {
       description="Made here, by gcloud or by Terraform: they all appear as they are made."
       actions={
         <Button component={Link} to="/create" leftSection={<IconPlus size={16} />}>
-          Create cluster
+          New cluster
         </Button>
       }
     >

@@ -45,7 +45,7 @@ export function Pools({ pool, onChange, comparison }: PoolsProps): ReactNode {
     });
 
   return (
-    <Panel title="The cheapest pools that fit" description="Each with Standard's whole monthly bill.">
+    <Panel title="The cheapest pools that fit" description="Each with Standard’s whole monthly bill.">
       <Stack gap="md">
         <Radio.Group aria-label="Standard pool" value={machineType ? OWN : searched} onChange={choose}>
           <Stack gap={10}>

@@ -48,7 +48,7 @@ export function Images({ status: { images } }: { status: AppStatus }): ReactNode
   if (images.length === 0) {
     return (
       <Panel title="Images" flush>
-        <EmptyState title="Images need an engine" color="gray">
+        <EmptyState title="Images need a container engine" color="gray">
           Once a container engine answers, this shows which images it has, and downloads the rest.
         </EmptyState>
       </Panel>

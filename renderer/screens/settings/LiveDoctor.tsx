@@ -8,7 +8,7 @@ import { useAction } from '../../api/use-action.ts';
 import { Panel } from '../../components/Panel.tsx';
 import { Status, type Tone } from '../../components/Status.tsx';
 import { saveFile } from '../../lib/desktop.ts';
-import { plural } from '../../lib/format.ts';
+import { formatDateTime, plural } from '../../lib/format.ts';
 import { ChecksTable } from './ChecksTable.tsx';
 
 function isUnderWay(run: LiveRun | undefined): boolean {
@@ -32,7 +32,7 @@ function Outcome({ run }: { run: LiveRun }): ReactNode {
         <Status tone={tone}>{words}</Status>
         {!isUnderWay(run) && (
           <Text span size="xs" fw={400} c="dimmed" ml="sm">
-            {new Date(startTime).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}
+            {formatDateTime(startTime)}
           </Text>
         )}
       </Text>
@@ -69,8 +69,8 @@ export function LiveDoctor(): ReactNode {
         </>
       ) : (
         <Box p="md" fz="sm">
-          Tries pods, DNS, Services, a volume, a load balancer and Autopilot on two throwaway clusters, and then removes
-          them. Your own clusters are left alone.
+          Tries each part of Drydock, from pods and DNS to load balancers and backups, on throwaway clusters that it
+          then removes. Your own clusters are left alone.
         </Box>
       )}
     </Panel>

@@ -1,5 +1,4 @@
-import { Button, Menu, Text } from '@mantine/core';
-import { IconTrash } from '@tabler/icons-react';
+import { Button, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { familiarName, namesOf, type OwnImages as Own, type Removal } from '../../../core/protocol/registry.ts';
 import { api } from '../../api/client.ts';
@@ -7,7 +6,7 @@ import { queryClient, useRead } from '../../api/queries.ts';
 import { useAction } from '../../api/use-action.ts';
 import { confirm } from '../../components/confirm.tsx';
 import { DataTable, type Column } from '../../components/DataTable.tsx';
-import { MoreMenu } from '../../components/MoreMenu.tsx';
+import { DeleteMenu } from '../../components/DeleteMenu.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { EmptyState, Loaded } from '../../components/states.tsx';
 import { Ago } from '../../components/time.tsx';
@@ -38,25 +37,6 @@ function shortened(name: string): string {
   return name.replace(/(@sha256:\w{12})\w+$/, '$1…');
 }
 
-function ImageMenu({ name }: { name: string }): ReactNode {
-  const removal = useAction(remove, { failure: `Could not remove ${shortened(name)}` });
-  const ask = (): void =>
-    confirm({
-      title: `Remove ${shortened(name)}?`,
-      message: 'Pods that run it keep running, but new ones can no longer get it from here.',
-      action: 'Remove image',
-      danger: true,
-      onConfirm: () => removal.run({ names: [name] }),
-    });
-  return (
-    <MoreMenu label={`Actions for ${shortened(name)}`}>
-      <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={ask}>
-        Remove
-      </Menu.Item>
-    </MoreMenu>
-  );
-}
-
 const COLUMNS: Column<Row>[] = [
   {
     header: 'Image',
@@ -74,7 +54,19 @@ const COLUMNS: Column<Row>[] = [
     sortBy: ({ pushedAt = '' }) => pushedAt,
     cell: ({ pushedAt }) => (pushedAt ? <Ago time={pushedAt} /> : 'By an earlier release'),
   },
-  { header: 'Actions', kind: 'actions', cell: ({ name }) => <ImageMenu name={name} /> },
+  {
+    header: 'Actions',
+    kind: 'actions',
+    cell: ({ name }) => (
+      <DeleteMenu
+        verb="Remove"
+        noun="image"
+        name={shortened(name)}
+        message="Pods that run it keep running, but new ones can no longer get it from here."
+        onDelete={() => remove({ names: [name] })}
+      />
+    ),
+  },
 ];
 
 function Prune({ count }: { count: number }): ReactNode {

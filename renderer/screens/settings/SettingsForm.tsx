@@ -37,7 +37,10 @@ function SettingInput({
   return (
     <SettingRow label={label} description={description} htmlFor={key}>
       {choices ? (
-        <NativeSelect data={choices} {...shared} />
+        <NativeSelect
+          data={Object.entries(choices).map(([choice, text]) => ({ value: choice, label: text }))}
+          {...shared}
+        />
       ) : kind === 'text' || kind === 'number' ? (
         <TextInput inputMode={kind === 'number' ? 'numeric' : 'text'} {...shared} />
       ) : (

@@ -34,7 +34,7 @@ function Appearance(): ReactNode {
 
 function General(): ReactNode {
   return (
-    <Loaded query={useRead('/status')} what="the engine's status">
+    <Loaded query={useRead('/status')} what="the engine’s status">
       {(status) => (
         <>
           <Panel title="Container engine">

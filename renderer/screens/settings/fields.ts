@@ -1,5 +1,4 @@
 import type { Settings } from '../../../core/protocol/settings.ts';
-import { SIMULATE_NODES } from '../../../core/protocol/simulated.ts';
 
 /** `list` has one item a line, and `map` one `key=value` a line. */
 type Kind = 'text' | 'number' | 'multiline' | 'list' | 'map';
@@ -10,8 +9,8 @@ export interface Field {
   label: string;
   description: string;
   placeholder?: string;
-  /** The only values that a text can have. */
-  choices?: string[];
+  /** The only values that a text can have, with their labels. */
+  choices?: Record<string, string>;
 }
 
 export interface Section {
@@ -41,7 +40,10 @@ export const ENGINE: Section = {
     {
       key: 'simulateNodes',
       kind: 'text',
-      choices: [...SIMULATE_NODES],
+      choices: { never: 'Never', 'beyond-budget': 'Beyond the node budget', always: 'Always' } satisfies Record<
+        Settings['simulateNodes'],
+        string
+      >,
       label: 'Simulate nodes',
       description: 'Which new nodes have no container. Their pods are scheduled, but run nothing and get no traffic.',
     },
@@ -86,8 +88,8 @@ export const IMAGES: Section = {
     {
       key: 'wardenImage',
       kind: 'text',
-      label: 'Warden image',
-      description: 'A Node.js image, in which Autopilot’s checks run.',
+      label: 'Cluster agent image',
+      description: 'A Node.js image, which runs Autopilot’s warden and the metadata server.',
       placeholder: 'The default',
     },
     {
@@ -125,7 +127,10 @@ export const ADDRESSES: Section = {
     {
       key: 'podGoogleApis',
       kind: 'text',
-      choices: ['emulated', 'real'],
+      choices: { emulated: 'Emulated by Drydock', real: 'Google’s real ones' } satisfies Record<
+        Settings['podGoogleApis'],
+        string
+      >,
       label: 'Google APIs for pods',
       description: 'Where the pods of new clusters find Cloud Storage, Secret Manager and IAM Credentials.',
     },

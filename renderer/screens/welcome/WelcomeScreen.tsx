@@ -35,7 +35,7 @@ export default function WelcomeScreen(): ReactNode {
         </div>
         <img src={dock} alt="" width={420} />
       </header>
-      <Loaded query={useRead('/status')} what="the engine's status">
+      <Loaded query={useRead('/status')} what="the engine’s status">
         {(status) => (
           <div className={classes.setup}>
             <Panel title="Container engine">
@@ -66,7 +66,7 @@ export default function WelcomeScreen(): ReactNode {
         title="Or bring gcloud or Terraform"
         description="Paste these exports into a terminal, and both talk to Drydock in place of Google Cloud."
       >
-        <ShellExports maxHeight={120} />
+        <ShellExports />
       </Panel>
     </div>
   );

@@ -1,16 +1,14 @@
-import { Button, Menu, NativeSelect, Text, TextInput } from '@mantine/core';
+import { Button, NativeSelect, Text, TextInput } from '@mantine/core';
 import { modals } from '@mantine/modals';
-import { IconBucket, IconPlus, IconSearch, IconTrash } from '@tabler/icons-react';
+import { IconBucket, IconPlus, IconSearch } from '@tabler/icons-react';
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { DEFAULT_REGION, REGIONS } from '../../../../core/gke/catalog/locations.ts';
 import type { BucketView } from '../../../../core/protocol/cloud.ts';
 import { DEFAULT_PROJECT } from '../../../../core/protocol/project.ts';
-import { useAction } from '../../../api/use-action.ts';
-import { confirm } from '../../../components/confirm.tsx';
 import { DataTable, type Column } from '../../../components/DataTable.tsx';
+import { DeleteMenu } from '../../../components/DeleteMenu.tsx';
 import { RequestForm } from '../../../components/FormDialog.tsx';
-import { MoreMenu } from '../../../components/MoreMenu.tsx';
 import { Panel } from '../../../components/Panel.tsx';
 import { SearchField } from '../../../components/SearchField.tsx';
 import { EmptyState } from '../../../components/states.tsx';
@@ -48,26 +46,6 @@ function NewBucket(): ReactNode {
   );
 }
 
-function BucketMenu({ name }: { name: string }): ReactNode {
-  const remove = useAction(deleteBucket, { failure: `Could not delete ${name}` });
-  const ask = (): void =>
-    confirm({
-      title: `Delete the bucket ${name}?`,
-      message:
-        'Its IAM bindings go with it. A bucket that still holds objects, or earlier versions of them, is not deleted.',
-      action: 'Delete bucket',
-      danger: true,
-      onConfirm: () => remove.run(name),
-    });
-  return (
-    <MoreMenu label={`Actions for ${name}`}>
-      <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={ask}>
-        Delete
-      </Menu.Item>
-    </MoreMenu>
-  );
-}
-
 const COLUMNS: Column<BucketView>[] = [
   {
     header: 'Name',
@@ -84,7 +62,18 @@ const COLUMNS: Column<BucketView>[] = [
   { header: 'Access', kind: 'fit', cell: ({ uniformAccess }) => (uniformAccess ? 'Uniform' : 'Fine-grained') },
   { header: 'Versioning', kind: 'fit', cell: ({ versioning }) => (versioning ? 'On' : 'Off') },
   { header: 'Created', kind: 'fit', sortBy: ({ created }) => created, cell: ({ created }) => <Ago time={created} /> },
-  { header: 'Actions', kind: 'actions', cell: ({ name }) => <BucketMenu name={name} /> },
+  {
+    header: 'Actions',
+    kind: 'actions',
+    cell: ({ name }) => (
+      <DeleteMenu
+        noun="bucket"
+        name={name}
+        message="Its IAM bindings go with it. A bucket that still holds objects, or earlier versions of them, is not deleted."
+        onDelete={() => deleteBucket(name)}
+      />
+    ),
+  },
 ];
 
 export function BucketList(): ReactNode {
@@ -108,7 +97,7 @@ export function BucketList(): ReactNode {
     </EmptyState>
   );
   return (
-    <Panel title="Cloud Storage" description="The buckets of every project" actions={actions} flush>
+    <Panel title="Cloud Storage" description="The buckets of every project." actions={actions} flush>
       <Current query={useCloud('/buckets')} what="the buckets">
         {(buckets) => (
           <DataTable

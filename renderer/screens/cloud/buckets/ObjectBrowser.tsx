@@ -1,7 +1,6 @@
 import { ActionIcon, Button, Group, Text, Tooltip } from '@mantine/core';
 import { IconDownload, IconFile, IconFolder, IconSearch, IconTrash } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
-import { GIB, MIB } from '../../../../core/gke/quantity.ts';
 import type { BucketView, FolderView, ObjectView } from '../../../../core/protocol/cloud.ts';
 import { useAction } from '../../../api/use-action.ts';
 import { confirm } from '../../../components/confirm.tsx';
@@ -10,7 +9,7 @@ import { Panel } from '../../../components/Panel.tsx';
 import { SearchField } from '../../../components/SearchField.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Ago } from '../../../components/time.tsx';
-import { formatBytes, formatNumber } from '../../../lib/format.ts';
+import { formatBytes } from '../../../lib/format.ts';
 import type { CloudPlace } from '../place.ts';
 import { Current, useCloud } from '../reads.tsx';
 import { ANYWHERE, PlaceLink, Trail } from '../Trail.tsx';
@@ -21,12 +20,6 @@ import { UploadButton } from './UploadButton.tsx';
 interface Entry {
   name: string;
   object?: ObjectView;
-}
-
-function formatSize(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  if (bytes < MIB) return `${formatNumber(bytes / 1024, 1)} KiB`;
-  return bytes < GIB ? `${formatNumber(bytes / MIB, 1)} MiB` : formatBytes(bytes);
 }
 
 function ObjectActions({ bucket, object }: { bucket: BucketView; object: ObjectView }): ReactNode {
@@ -82,7 +75,7 @@ function columnsOf(bucket: BucketView, prefix: string): Column<Entry>[] {
   return [
     { header: 'Name', width: '55%', cell: label },
     { header: 'Type', cell: ({ object }) => (object ? (object.contentType ?? '–') : 'Folder') },
-    { header: 'Size', kind: 'numeric', cell: ({ object }) => object && formatSize(object.size) },
+    { header: 'Size', kind: 'numeric', cell: ({ object }) => object && formatBytes(object.size) },
     { header: 'Changed', kind: 'fit', cell: ({ object }) => object && <Ago time={object.updated} /> },
     {
       header: 'Actions',

@@ -5,7 +5,7 @@ import { ApiError } from '../../../../core/protocol/client.ts';
 import type { BucketView } from '../../../../core/protocol/cloud.ts';
 import { useAction } from '../../../api/use-action.ts';
 import { confirm } from '../../../components/confirm.tsx';
-import { plural } from '../../../lib/format.ts';
+import { firstFew, plural } from '../../../lib/format.ts';
 import { notifyDone, notifyError } from '../../../lib/notify.ts';
 import { uploadObject } from './requests.ts';
 
@@ -17,11 +17,11 @@ export function UploadButton({ bucket, prefix }: { bucket: BucketView; prefix: s
   const upload = useAction(send, { key: `upload ${bucket.name}/${prefix}` });
 
   function askToReplace(files: File[]): void {
-    const names = files.slice(0, MOST_NAMED).map(({ name }) => name);
+    const names = files.map(({ name }) => name);
     const fate = bucket.versioning ? 'is kept as an earlier version' : 'will be lost for good';
     confirm({
       title: `Replace ${plural(files.length, 'object')}?`,
-      message: `This folder already has ${names.join(', ')}${files.length > MOST_NAMED ? ' and more' : ''}. What is there now ${fate}.`,
+      message: `This folder already has ${firstFew(names, MOST_NAMED)}. What is there now ${fate}.`,
       action: 'Replace',
       danger: true,
       onConfirm: () => upload.run({ files, replace: true }),

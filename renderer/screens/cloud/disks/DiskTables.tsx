@@ -1,43 +1,27 @@
-import { Menu } from '@mantine/core';
-import { IconTrash } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { diskStanding, type DiskView, type SnapshotView } from '../../../../core/protocol/disks.ts';
 import { api } from '../../../api/client.ts';
-import { useAction } from '../../../api/use-action.ts';
-import { confirm } from '../../../components/confirm.tsx';
 import { DataTable, TwoLines, type Column } from '../../../components/DataTable.tsx';
-import { MenuReason, MoreMenu } from '../../../components/MoreMenu.tsx';
+import { DeleteMenu } from '../../../components/DeleteMenu.tsx';
 import { Ago } from '../../../components/time.tsx';
 import { formatBytes, formatNumber } from '../../../lib/format.ts';
 import { Explained } from '../../cluster/Explained.tsx';
 import { changing } from '../reads.tsx';
 
-interface DeleteMenuProps {
+interface DeletionProps {
   noun: 'disk' | 'snapshot';
   of: DiskView | SnapshotView;
-  /** Why it cannot be deleted. */
   obstacle?: string;
 }
 
-function DeleteMenu({ noun, of: { name, path }, obstacle }: DeleteMenuProps): ReactNode {
-  const remove = useAction(() => changing(api.request('DELETE', `/compute/v1/${path}`)), {
-    failure: `Could not delete ${name}`,
-  });
-  const ask = (): void =>
-    confirm({
-      title: `Delete the ${noun} ${name}?`,
-      message: `Its data will be lost for good, and a volume claim that needs it will fail.`,
-      action: `Delete ${noun}`,
-      danger: true,
-      onConfirm: () => remove.run(),
-    });
+function Deletion({ of: { name, path }, ...menu }: DeletionProps): ReactNode {
   return (
-    <MoreMenu label={`Actions for ${name}`}>
-      <Menu.Item color="red" leftSection={<IconTrash size={16} />} disabled={Boolean(obstacle)} onClick={ask}>
-        Delete
-      </Menu.Item>
-      <MenuReason why={obstacle} />
-    </MoreMenu>
+    <DeleteMenu
+      {...menu}
+      name={name}
+      message="Its data will be lost for good, and a volume claim that needs it will fail."
+      onDelete={() => changing(api.request('DELETE', `/compute/v1/${path}`))}
+    />
   );
 }
 
@@ -94,7 +78,7 @@ const DISK_COLUMNS: Column<DiskView>[] = [
     header: 'Actions',
     kind: 'actions',
     cell: (disk) => (
-      <DeleteMenu noun="disk" of={disk} obstacle={disk.nodes[0] && 'A disk that is attached cannot be deleted.'} />
+      <Deletion noun="disk" of={disk} obstacle={disk.nodes[0] && 'A disk that is attached cannot be deleted.'} />
     ),
   },
 ];
@@ -111,7 +95,7 @@ const SNAPSHOT_COLUMNS: Column<SnapshotView>[] = [
   },
   SIZE,
   CREATED,
-  { header: 'Actions', kind: 'actions', cell: (snapshot) => <DeleteMenu noun="snapshot" of={snapshot} /> },
+  { header: 'Actions', kind: 'actions', cell: (snapshot) => <Deletion noun="snapshot" of={snapshot} /> },
 ];
 
 export function DiskTable({ disks, empty }: { disks: DiskView[]; empty: ReactNode }): ReactNode {

@@ -20,14 +20,14 @@ export function Disks(): ReactNode {
     <>
       <Panel
         title="Persistent disks"
-        description="As on GKE, a deleted cluster’s disks stay until you delete them"
+        description="As on GKE, a deleted cluster’s disks stay until you delete them."
         flush
       >
         <Current query={useCloud('/disks')} what="the disks">
           {(disks) => <DiskTable disks={disks} empty={noDisks} />}
         </Current>
       </Panel>
-      <Panel title="Snapshots" description="A snapshot outlives its disk, and restores into any zone" flush>
+      <Panel title="Snapshots" description="A snapshot outlives its disk, and restores into any zone." flush>
         <Current query={useCloud('/snapshots')} what="the snapshots">
           {(snapshots) => <SnapshotTable snapshots={snapshots} empty={noSnapshots} />}
         </Current>

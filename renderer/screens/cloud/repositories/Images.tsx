@@ -1,4 +1,4 @@
-import { Badge, Code, Group, Stack, Text } from '@mantine/core';
+import { Badge, Code, Group, Text } from '@mantine/core';
 import { IconPackage } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { CloudReads } from '../../../../core/protocol/cloud.ts';
@@ -90,10 +90,10 @@ function NoImages({ repository: { uri, holdsImages }, engineAnswers }: CloudRead
 export function Images({ project, location, id }: RepositoryKey): ReactNode {
   const query = useCloud('/repository', { project, location, repository: id }, REFRESH_MS);
   return (
-    <Stack gap="sm">
+    <>
       <Trail
         steps={[
-          ['Repositories', { tab: 'repositories' }],
+          ['All repositories', { tab: 'repositories' }],
           [id, {}],
         ]}
       />
@@ -110,6 +110,6 @@ export function Images({ project, location, id }: RepositoryKey): ReactNode {
           )}
         </Current>
       </Panel>
-    </Stack>
+    </>
   );
 }

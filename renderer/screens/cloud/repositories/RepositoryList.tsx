@@ -1,17 +1,16 @@
-import { Button, Group, Menu } from '@mantine/core';
-import { IconPackages, IconPlus, IconSearch, IconTrash } from '@tabler/icons-react';
+import { Button, Group } from '@mantine/core';
+import { IconPackages, IconPlus, IconSearch } from '@tabler/icons-react';
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { RepositoryView } from '../../../../core/protocol/cloud.ts';
-import { useAction } from '../../../api/use-action.ts';
 import { StoredOnlyMark } from '../../../components/badges.tsx';
-import { confirm } from '../../../components/confirm.tsx';
 import { DataTable, type Column } from '../../../components/DataTable.tsx';
-import { MoreMenu } from '../../../components/MoreMenu.tsx';
+import { DeleteMenu } from '../../../components/DeleteMenu.tsx';
 import { Panel } from '../../../components/Panel.tsx';
 import { SearchField } from '../../../components/SearchField.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Ago } from '../../../components/time.tsx';
+import { capitalised } from '../../../lib/format.ts';
 import { matches } from '../../../lib/search.ts';
 import type { CloudPlace } from '../place.ts';
 import { Current, useCloud } from '../reads.tsx';
@@ -21,25 +20,6 @@ import { deleteRepository } from './requests.ts';
 
 function placeOf({ project, location, id }: RepositoryView): CloudPlace {
   return { tab: 'repositories', project, location, repository: id };
-}
-
-function RepositoryMenu({ repository }: { repository: RepositoryView }): ReactNode {
-  const remove = useAction(deleteRepository, { failure: `Could not delete ${repository.id}` });
-  const ask = (): void =>
-    confirm({
-      title: `Delete the repository ${repository.id}?`,
-      message: 'Its images and its IAM bindings will be lost for good. Nodes will then pull those names from Google.',
-      action: 'Delete repository',
-      danger: true,
-      onConfirm: () => remove.run(repository),
-    });
-  return (
-    <MoreMenu label={`Actions for ${repository.id}`}>
-      <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={ask}>
-        Delete
-      </Menu.Item>
-    </MoreMenu>
-  );
 }
 
 const COLUMNS: Column<RepositoryView>[] = [
@@ -60,13 +40,24 @@ const COLUMNS: Column<RepositoryView>[] = [
     kind: 'fit',
     cell: ({ format, holdsImages }) => (
       <Group gap={4} wrap="nowrap">
-        {format}
+        {capitalised(format.toLowerCase())}
         {!holdsImages && <StoredOnlyMark />}
       </Group>
     ),
   },
   { header: 'Created', kind: 'fit', sortBy: ({ created }) => created, cell: ({ created }) => <Ago time={created} /> },
-  { header: 'Actions', kind: 'actions', cell: (repository) => <RepositoryMenu repository={repository} /> },
+  {
+    header: 'Actions',
+    kind: 'actions',
+    cell: (repository) => (
+      <DeleteMenu
+        noun="repository"
+        name={repository.id}
+        message="Its images and its IAM bindings will be lost for good. Nodes will then pull those names from Google."
+        onDelete={() => deleteRepository(repository)}
+      />
+    ),
+  },
 ];
 
 export function RepositoryList(): ReactNode {
@@ -86,7 +77,7 @@ export function RepositoryList(): ReactNode {
     </EmptyState>
   );
   return (
-    <Panel title="Artifact Registry" description="The repositories of every project" actions={actions} flush>
+    <Panel title="Artifact Registry" description="The repositories of every project." actions={actions} flush>
       <Current query={useCloud('/repositories')} what="the repositories">
         {(all) => (
           <DataTable

@@ -1,12 +1,10 @@
-import { Button, Menu } from '@mantine/core';
-import { IconKey, IconPlus, IconSearch, IconTrash } from '@tabler/icons-react';
+import { Button } from '@mantine/core';
+import { IconKey, IconPlus, IconSearch } from '@tabler/icons-react';
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { SecretView } from '../../../../core/protocol/cloud.ts';
-import { useAction } from '../../../api/use-action.ts';
-import { confirm } from '../../../components/confirm.tsx';
 import { DataTable, type Column } from '../../../components/DataTable.tsx';
-import { MoreMenu } from '../../../components/MoreMenu.tsx';
+import { DeleteMenu } from '../../../components/DeleteMenu.tsx';
 import { Panel } from '../../../components/Panel.tsx';
 import { SearchField } from '../../../components/SearchField.tsx';
 import { EmptyState } from '../../../components/states.tsx';
@@ -21,25 +19,6 @@ import { deleteSecret } from './requests.ts';
 
 function placeOf({ project, id }: SecretView): CloudPlace {
   return { tab: 'secrets', project, secret: id };
-}
-
-function SecretMenu({ secret }: { secret: SecretView }): ReactNode {
-  const remove = useAction(deleteSecret, { failure: `Could not delete ${secret.id}` });
-  const ask = (): void =>
-    confirm({
-      title: `Delete the secret ${secret.id}?`,
-      message: `Its ${plural(secret.versionCount, 'version')} and its IAM bindings will be lost for good. Pods that read or mount it will fail.`,
-      action: 'Delete secret',
-      danger: true,
-      onConfirm: () => remove.run(secret),
-    });
-  return (
-    <MoreMenu label={`Actions for ${secret.id}`}>
-      <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={ask}>
-        Delete
-      </Menu.Item>
-    </MoreMenu>
-  );
 }
 
 const COLUMNS: Column<SecretView>[] = [
@@ -57,7 +36,18 @@ const COLUMNS: Column<SecretView>[] = [
   { header: 'Versions', kind: 'numeric', cell: ({ versionCount }) => formatNumber(versionCount) },
   { header: 'Expires', kind: 'fit', cell: ({ expires }) => (expires ? formatDateTime(expires) : 'Never') },
   { header: 'Created', kind: 'fit', sortBy: ({ created }) => created, cell: ({ created }) => <Ago time={created} /> },
-  { header: 'Actions', kind: 'actions', cell: (secret) => <SecretMenu secret={secret} /> },
+  {
+    header: 'Actions',
+    kind: 'actions',
+    cell: (secret) => (
+      <DeleteMenu
+        noun="secret"
+        name={secret.id}
+        message={`Its ${plural(secret.versionCount, 'version')} and its IAM bindings will be lost for good. Pods that read or mount it will fail.`}
+        onDelete={() => deleteSecret(secret)}
+      />
+    ),
+  },
 ];
 
 export function SecretList(): ReactNode {
@@ -77,7 +67,7 @@ export function SecretList(): ReactNode {
     </EmptyState>
   );
   return (
-    <Panel title="Secret Manager" description="The secrets of every project" actions={actions} flush>
+    <Panel title="Secret Manager" description="The secrets of every project." actions={actions} flush>
       <Current query={useCloud('/secrets')} what="the secrets">
         {(secrets) => (
           <DataTable

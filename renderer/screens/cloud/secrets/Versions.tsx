@@ -65,8 +65,8 @@ function VersionActions({
           <Menu.Item onClick={() => change.run(enabled ? 'disable' : 'enable')}>
             {enabled ? 'Disable' : 'Enable'}
           </Menu.Item>
-          <Menu.Item color="red" onClick={askToDestroy}>
-            Destroy
+          <Menu.Item c="var(--mantine-color-red-text)" onClick={askToDestroy}>
+            Destroy…
           </Menu.Item>
         </MoreMenu>
       )}

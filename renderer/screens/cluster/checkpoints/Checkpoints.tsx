@@ -1,41 +1,22 @@
-import { Button, Group, Menu, Text } from '@mantine/core';
-import { IconDeviceFloppy, IconFlag, IconRestore, IconTrash } from '@tabler/icons-react';
+import { Button, Group, Text } from '@mantine/core';
+import { IconDeviceFloppy, IconFlag, IconRestore } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { MIB } from '../../../../core/gke/quantity.ts';
 import type { CheckpointView } from '../../../../core/protocol/checkpoints.ts';
 import type { ClusterSummary } from '../../../../core/protocol/views.ts';
 import { api } from '../../../api/client.ts';
 import { clusterQueryKey } from '../../../api/queries.ts';
-import { useAction } from '../../../api/use-action.ts';
 import { whyBusy, whyUnchangeable } from '../../../components/cluster-state.ts';
-import { confirm } from '../../../components/confirm.tsx';
 import { DataTable, type Column } from '../../../components/DataTable.tsx';
-import { MoreMenu } from '../../../components/MoreMenu.tsx';
+import { DeleteMenu } from '../../../components/DeleteMenu.tsx';
 import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState, Loaded } from '../../../components/states.tsx';
 import { Ago } from '../../../components/time.tsx';
 import { formatBytes, formatNumber } from '../../../lib/format.ts';
 import { askToReset, askToSave } from './dialogs.tsx';
 
-function sizeOf({ sizeBytes }: CheckpointView): string {
-  if (sizeBytes === 0) return 'Settings only';
-  return sizeBytes < MIB ? 'Under 1 MiB' : formatBytes(sizeBytes);
-}
-
 function RowActions({ cluster, name }: { cluster: ClusterSummary; name: string }): ReactNode {
   const obstacle = whyUnchangeable(cluster);
-  const remove = useAction(() => api.actOnCluster(cluster, '/delete-checkpoint', { name }), {
-    failure: `Could not delete ${name}`,
-  });
-  const askToDelete = (): void =>
-    confirm({
-      title: `Delete the checkpoint ${name}?`,
-      message: 'The cluster stays as it is, and can no longer be reset to this checkpoint.',
-      action: 'Delete checkpoint',
-      danger: true,
-      onConfirm: () => remove.run(),
-    });
   return (
     <Group gap="xs" justify="flex-end" wrap="nowrap">
       <Button
@@ -48,16 +29,13 @@ function RowActions({ cluster, name }: { cluster: ClusterSummary; name: string }
       >
         Reset
       </Button>
-      <MoreMenu label={`Actions for ${name}`}>
-        <Menu.Item
-          color="red"
-          leftSection={<IconTrash size={16} />}
-          disabled={whyBusy(cluster) !== undefined}
-          onClick={askToDelete}
-        >
-          Delete
-        </Menu.Item>
-      </MoreMenu>
+      <DeleteMenu
+        noun="checkpoint"
+        name={name}
+        message="The cluster stays as it is, and can no longer be reset to this checkpoint."
+        obstacle={whyBusy(cluster)}
+        onDelete={() => api.actOnCluster(cluster, '/delete-checkpoint', { name })}
+      />
     </Group>
   );
 }
@@ -81,7 +59,12 @@ const COLUMNS: Column<CheckpointView>[] = [
   { header: 'Version', kind: 'fit', cell: ({ version }) => version },
   { header: 'Nodes', kind: 'numeric', cell: ({ nodes }) => formatNumber(nodes) },
   { header: 'Disks', kind: 'numeric', cell: ({ disks }) => formatNumber(disks) },
-  { header: 'Size', kind: 'numeric', sortBy: ({ sizeBytes }) => sizeBytes, cell: sizeOf },
+  {
+    header: 'Size',
+    kind: 'numeric',
+    sortBy: ({ sizeBytes }) => sizeBytes,
+    cell: ({ sizeBytes }) => (sizeBytes === 0 ? 'Settings only' : formatBytes(sizeBytes)),
+  },
 ];
 
 export function Checkpoints({ cluster }: { cluster: ClusterSummary }): ReactNode {
@@ -115,7 +98,7 @@ export function Checkpoints({ cluster }: { cluster: ClusterSummary }): ReactNode
   return (
     <Panel
       title="Checkpoints"
-      description="The cluster's settings, objects and volumes' data at one moment"
+      description="The cluster’s settings, objects and volumes’ data at one moment."
       actions={actions}
       flush
     >

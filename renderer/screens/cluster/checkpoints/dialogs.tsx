@@ -23,7 +23,7 @@ function NewCheckpoint({ cluster }: { cluster: ClusterSummary }): ReactNode {
       <Text size="sm" c="dimmed">
         {cluster.runtime === 'api-only'
           ? 'Nothing runs in an api-only cluster, so its settings and node pools are all that is saved.'
-          : "Pods pause while their volumes' data is copied, and then carry on."}
+          : 'Pods pause while their volumes’ data is copied, and then carry on.'}
       </Text>
     </FormDialog>
   );

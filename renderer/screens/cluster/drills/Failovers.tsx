@@ -4,13 +4,15 @@ import type { ReactNode } from 'react';
 import type { FailoverView } from '../../../../core/protocol/failovers.ts';
 import type { ClusterDetail, ClusterSummary } from '../../../../core/protocol/views.ts';
 import sample from '../../../../examples/stateful-ha/side-by-side.yaml?raw';
-import { api } from '../../../api/client.ts';
+import { api, clusterName } from '../../../api/client.ts';
 import { useAction } from '../../../api/use-action.ts';
+import { whyUnchangeable } from '../../../components/cluster-state.ts';
 import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Clock, Elapsed } from '../../../components/time.tsx';
 import { formatDuration, plural } from '../../../lib/format.ts';
 import { notifyDone } from '../../../lib/notify.ts';
+import { ApplySample } from '../ApplySample.tsx';
 import { LiveList } from '../LiveList.tsx';
 import { failoverSteps, type FailoverStep } from './failover-steps.ts';
 
@@ -74,19 +76,10 @@ function Failover({ failover }: { failover: FailoverView }): ReactNode {
   );
 }
 
-async function applySample(cluster: ClusterSummary): Promise<void> {
-  const refused = (await api.actOnCluster(cluster, '/apply', { manifests: sample })).find(({ error }) => error);
-  if (refused) throw new Error(`${refused.kind} ${refused.name}: ${refused.error}`);
-  notifyDone('The sample is in the namespace ledgers. Once both pods run, take their zone down.');
-}
-
 function NoFailovers({ cluster }: { cluster: ClusterSummary }): ReactNode {
-  const apply = useAction(() => applySample(cluster), { failure: 'Could not apply the sample' });
-  const action = (
-    <Button variant="default" loading={apply.pending} onClick={() => apply.run()}>
-      Apply the sample ledgers
-    </Button>
-  );
+  const sayWhatNext = (): void =>
+    notifyDone('The sample is in the namespace ledgers. Once both pods run, take their zone down.');
+  const action = <ApplySample cluster={cluster} name="ledgers" manifests={sample} onDone={sayWhatNext} />;
   return (
     <EmptyState icon={IconTimeline} title="No StatefulSet has lost a node yet" action={action}>
       The sample has a protected and an unprotected StatefulSet in one zone. The cluster needs nodes in a second zone
@@ -95,9 +88,35 @@ function NoFailovers({ cluster }: { cluster: ClusterSummary }): ReactNode {
   );
 }
 
+function Off({ cluster }: { cluster: ClusterSummary }): ReactNode {
+  const update = { desiredAddonsConfig: { statefulHaConfig: { enabled: true } } };
+  const turnOn = useAction(() => api.gke('PUT', clusterName(cluster), { update }), {
+    failure: 'Could not turn on Stateful HA',
+  });
+  const obstacle = whyUnchangeable(cluster);
+  return (
+    <Group justify="space-between" wrap="nowrap" p="md">
+      <Text size="sm">
+        Stateful HA is off in this cluster. With it, a protected StatefulSet’s pod moves to another zone.
+      </Text>
+      <Button
+        variant="default"
+        size="xs"
+        flex="none"
+        disabled={obstacle !== undefined}
+        title={obstacle}
+        loading={turnOn.pending}
+        onClick={() => turnOn.run()}
+      >
+        Turn on Stateful HA
+      </Button>
+    </Group>
+  );
+}
+
 export function Failovers({ detail: { summary, cluster } }: { detail: ClusterDetail }): ReactNode {
   return (
-    <Panel title="Failovers" description="What became of StatefulSets' pods whose node stopped answering" flush>
+    <Panel title="Failovers" description="What became of StatefulSets’ pods whose node stopped answering." flush>
       {cluster.addonsConfig?.statefulHaConfig?.enabled ? (
         <LiveList cluster={summary} topic="failovers">
           {(failovers) => {
@@ -120,10 +139,7 @@ export function Failovers({ detail: { summary, cluster } }: { detail: ClusterDet
           }}
         </LiveList>
       ) : (
-        <Text size="sm" c="dimmed" p="md">
-          Stateful HA is off in this cluster. To time a failover, turn it on with gcloud&rsquo;s{' '}
-          <code>--update-addons=StatefulHA=ENABLED</code>.
-        </Text>
+        <Off cluster={summary} />
       )}
     </Panel>
   );

@@ -68,7 +68,7 @@ function poolColumns(detail: ClusterDetail): Column<NodePool>[] {
         <Present
           now={presentValues(nodesOf(pool), 'machineType', pool.config?.machineType)}
           target={pool.config?.machineType}
-          usual={isSpotPool(pool) ? 'Spot' : 'On demand'}
+          usual={isSpotPool(pool) ? 'Spot' : 'Regular'}
         />
       ),
     },

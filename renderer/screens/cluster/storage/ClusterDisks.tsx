@@ -9,7 +9,7 @@ export function ClusterDisks({ cluster }: { cluster: ClusterSummary }): ReactNod
   const disks = (useCloud('/disks').data ?? []).filter((disk) => disk.cluster?.id === cluster.id);
   return (
     disks.length > 0 && (
-      <Panel title="Persistent disks" description="Deleting the cluster keeps them, as GKE does" flush>
+      <Panel title="Persistent disks" description="Deleting the cluster keeps them, as GKE does." flush>
         <DiskTable disks={disks} empty={null} />
       </Panel>
     )

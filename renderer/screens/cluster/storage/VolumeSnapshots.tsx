@@ -41,7 +41,7 @@ export function VolumeSnapshots({ cluster }: { cluster: ClusterSummary }): React
   const snapshots = useLive(cluster, 'snapshots').data ?? [];
   return (
     snapshots.length > 0 && (
-      <Panel title="Volume snapshots" description="A claim in the same namespace can name one as its dataSource" flush>
+      <Panel title="Volume snapshots" description="A claim in the same namespace can name one as its dataSource." flush>
         <DataTable
           label="Volume snapshots"
           rows={snapshots}

@@ -1,10 +1,11 @@
 import { Alert, Badge, Button, Group, Loader, Modal, Stack, Text, Timeline } from '@mantine/core';
 import { IconAlertTriangle, IconCheck, IconX } from '@tabler/icons-react';
-import { useState, type ComponentProps, type ReactNode } from 'react';
+import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
 import type { ClusterDetail } from '../../../../core/protocol/views.ts';
 import { finished, idle } from '../../../api/await-operations.ts';
 import { api, clusterName } from '../../../api/client.ts';
 import { useAction } from '../../../api/use-action.ts';
+import { recoverFocus } from '../../../lib/focus.ts';
 import { plural } from '../../../lib/format.ts';
 import { notifyDone } from '../../../lib/notify.ts';
 import { DrainEffects } from '../../cluster/DrainEffects.tsx';
@@ -82,6 +83,9 @@ function StepEffects({ detail, step, steps }: { detail: ClusterDetail; step: Ste
 export function Review({ detail, planned, onClose, onLeave }: ReviewProps): ReactNode {
   const cluster = detail.summary;
   const [done, setDone] = useState(0);
+  // A modal gives the focus back when it closes, but this one is removed while open.
+  const [opener] = useState(document.activeElement);
+  useEffect(() => () => recoverFocus(opener), [opener]);
 
   async function sendAll(reviewed: Step[]): Promise<void> {
     for (const [index, { title }] of reviewed.entries()) {
@@ -110,7 +114,7 @@ export function Review({ detail, planned, onClose, onLeave }: ReviewProps): Reac
   return (
     <Modal opened onClose={apply.pending ? onLeave : onClose} title={`Changes to ${cluster.name}`} size={620}>
       <Text size="sm" c="dimmed" mb="lg">
-        {plural(steps.length, 'request')}
+        This takes {plural(steps.length, 'request')}
         {steps.length > 1 && ', sent one after another while this window stays open'}.
       </Text>
       <Timeline active={done - 1} bulletSize={22} lineWidth={2}>

@@ -87,7 +87,7 @@ function Upgrades({ pool }: PoolProps): ReactNode {
         {running && running !== draft.version && (
           <Checkbox
             size="xs"
-            label={`Upgrade to the control plane's ${draft.version}`}
+            label={`Upgrade to the control plane’s ${draft.version}`}
             checked={pool.version === draft.version}
             onChange={(event) => version.set(event.currentTarget.checked ? draft.version : running)}
           />
