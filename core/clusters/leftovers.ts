@@ -1,3 +1,4 @@
+import { messageOf } from '../gke/errors.ts';
 import type { Leftover, UnknownCluster } from '../protocol/engine.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { dropCheckpointsOf } from './checkpoints/records.ts';
@@ -39,6 +40,21 @@ export function unknownClusters(base: Dependencies): UnknownCluster[] {
     const removed = store.resources.get<Removed>(REMOVED, id);
     return removed && wasGivenUp(base, removed) ? [] : { id, name, dataDir: otherFolder(base, mark) };
   });
+}
+
+/** Once, as soon as the engine answers. A copy of the data folder leaves the other's work alone. */
+export function tidyAfterKill(base: Dependencies): void {
+  const { monitor, signal, log } = base;
+  const begun = new AbortController();
+  const check = (): void => {
+    if (!monitor.status.reachable || [...monitor.clusters.values()].some(({ mark }) => otherFolder(base, mark))) return;
+    begun.abort();
+    monitor.engine.tidy().catch((error: unknown) => {
+      if (!signal.aborted) log(`What an earlier run left on the engine stays for now: ${messageOf(error)}`);
+    });
+  };
+  monitor.changes.add(check, AbortSignal.any([signal, begun.signal]));
+  check();
 }
 
 /** `unknown` are the ids of unknown clusters that the user has chosen to remove too. */

@@ -9,6 +9,7 @@ import type { Caller, ManagerContext } from './context.ts';
 import { declarations } from './declare/index.ts';
 import type { Dependencies } from './dependencies.ts';
 import { Disks } from './disks/disks.ts';
+import { tidyAfterKill } from './leftovers.ts';
 import { LiveClusters } from './live-clusters.ts';
 import { keepMarks } from './operations/claim.ts';
 import { OperationLog } from './operations/log.ts';
@@ -48,6 +49,7 @@ export class Manager {
     this.#runner.start();
     if (!transient) {
       keepMarks(this.context);
+      tidyAfterKill(this.context);
       this.context.disks.resume().catch((error: unknown) => signal.aborted || this.context.log(messageOf(error)));
       new AddonRunner(this.context).start();
     }

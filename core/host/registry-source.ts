@@ -6,14 +6,20 @@ import type { RegistrySource } from '../runtime/registry.ts';
 import { registryKey } from './secrets.ts';
 
 const KINDS_IN_RULES = ['artifactRepositories', 'iamPolicies', 'iamRoles', 'serviceAccounts'];
+const LOADING = 'loading-images';
 
 export function registrySource(context: Judging, folder: string, script: RegistrySource['script']): RegistrySource {
   const pulls = (): Promise<typeof import('../apis/artifact-registry/pulls.ts')> =>
     import('../apis/artifact-registry/pulls.ts');
+  const { resources } = context.store;
   return {
     script,
     key: () => registryKey(folder),
     rules: async () => (await pulls()).pullRules(context),
+    loading: {
+      get: () => resources.get<string[]>(LOADING, LOADING) ?? [],
+      set: (names) => resources.put(LOADING, LOADING, names),
+    },
     explainRefusal: async (...pull) => (await pulls()).explainRefusal(context, ...pull),
   };
 }

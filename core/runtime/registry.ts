@@ -36,4 +36,6 @@ export interface RegistrySource extends Pick<Registry, 'explainRefusal'> {
   /** The secret from which its password and each node's address are derived. */
   key(): string;
   rules(): Promise<RepositoryRule[]>;
+  /** The full names of the images that a load has begun to send, and of which nodes may hold an older copy. */
+  loading: { get(): string[]; set(names: string[]): void };
 }

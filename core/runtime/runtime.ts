@@ -177,6 +177,8 @@ export interface Engine {
   checkFolder(source: string, version: string): Promise<void>;
   /** Replaces the cluster's earlier marks. */
   mark(cluster: Pick<ClusterSpec, 'id' | 'key'>, mark: Mark): Promise<void>;
+  /** Removes the helpers of a run that was killed, and settles the images that it was loading. */
+  tidy(): Promise<void>;
   /** Removes the parts of these clusters, and whatever else of this installation's is used by no cluster and no work. */
   prune(removable: () => string[], dryRun: boolean): Promise<Leftover[]>;
 }

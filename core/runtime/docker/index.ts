@@ -20,6 +20,7 @@ import { DockerComponents } from './components.ts';
 import { diskFolders } from './disks/folders.ts';
 import { doctor } from './doctor.ts';
 import { thisMachine } from './engine/discovery.ts';
+import { removeAbandonedHelpers } from './engine/helper.ts';
 import { EngineLink, type Session } from './engine/link.ts';
 import { followAgent } from './engine/streams.ts';
 import { watchEngine } from './engine/watch.ts';
@@ -27,6 +28,7 @@ import { listImages, prepareImages } from './images/cache.ts';
 import { exportImages, importImages } from './images/files.ts';
 import { clusterPrefix } from './labels.ts';
 import { createRegistry } from './registry/index.ts';
+import { settleLoads } from './registry/load.ts';
 
 export interface DockerRuntimeOptions {
   installationId: string;
@@ -75,6 +77,7 @@ function createEngine(link: EngineLink, components: DockerComponents, source: Do
     doctor: (options) => doctor(link, options),
     checkFolder: on(link, checkFolder),
     mark: on(link, leaveMark),
+    tidy: () => link.use((session) => removeAbandonedHelpers(session).then(() => settleLoads(session))),
     prune: on(link, prune),
   };
 }

@@ -2,7 +2,7 @@ import { open, stat, type FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { GkeError } from '../../../gke/errors.ts';
-import { digestTag, familiarName, fullName, parseImageName } from '../../../protocol/registry.ts';
+import { digestTag, familiarName, fullName, namesOf, parseImageName } from '../../../protocol/registry.ts';
 import type { ImageName, LoadedImage } from '../../../protocol/registry.ts';
 import { succeeds } from '../../../timing/waiting.ts';
 import { tolerate } from '../engine/failures.ts';
@@ -16,8 +16,9 @@ import { assertBuiltFor, saveImages } from '../images/save.ts';
 import { bytesOf, fill, withScratchFile } from '../images/transfer.ts';
 import { removeArchived } from './archived.ts';
 import { callGate, type GateAccess } from './client.ts';
-import { sourceOf } from './container.ts';
+import { registryAddress, sourceOf } from './container.ts';
 import { LOADING_TAG, passwordOf, storedName, USERS } from './contract.ts';
+import { listImages, removeLoadingTags } from './manage.ts';
 import { forgetOnNodes, openRegistry, serveNodes } from './nodes.ts';
 import { uploadArchive } from './upload.ts';
 
@@ -45,6 +46,11 @@ function placeOf(name: ImageName, { address }: GateAccess): { stored: string; ta
 
 function namesIn(texts: string[] | null | undefined): ImageName[] {
   return (texts ?? []).flatMap((text) => parseImageName(text) ?? []);
+}
+
+function noteLoading(session: Session, names: ImageName[]): void {
+  const { loading } = sourceOf(session);
+  loading.set([...loading.get(), ...names.map(fullName)]);
 }
 
 /** An ID stands for all the names that its image has. */
@@ -80,6 +86,7 @@ async function push(session: Session, gate: GateAccess, { inEngine, name }: Sour
 
 /** The containerd image store can run an image that it cannot push, as it lacks a layer as a file. */
 async function sendFromEngine(session: Session, gate: GateAccess, source: Source): Promise<void> {
+  noteLoading(session, [source.name]);
   if (await succeeds(push(session, gate, source))) return;
   await withScratchFile(async (saved) => {
     await saveImages(session, [source.inEngine], saved);
@@ -97,17 +104,19 @@ async function sendArchive(session: Session, file: FileHandle): Promise<ImageNam
   const named = contents.images.flatMap((image) => {
     if (!image.whole) throw new Error(`it lacks layers of ${image.name}. Save it again.`);
     assertBuiltFor(session, image.name, image.architecture);
-    const names = namesIn(image.tags);
-    if (names.length === 0) throw new Error('an image in it has no name. Save it by its name, not by its ID.');
-    return names.map((name) => ({ ...image, name }));
+    const tags = namesIn(image.tags);
+    if (tags.length === 0) throw new Error('an image in it has no name. Save it by its name, not by its ID.');
+    return tags.map((name) => ({ ...image, name }));
   });
+  const names = named.map(({ name }) => name);
+  noteLoading(session, names);
   const gate = await openRegistry(session);
   await uploadArchive(
     gate,
     file,
     named.map((image) => ({ ...image, ...placeOf(image.name, gate) })),
   );
-  return named.map(({ name }) => name);
+  return names;
 }
 
 async function sendFile(session: Session, path: string): Promise<ImageName[]> {
@@ -155,10 +164,25 @@ async function publish(session: Session, names: ImageName[]): Promise<LoadedImag
   return Promise.all(loaded);
 }
 
+/** An image of a load that was cut short counts if the registry has it, and then for every node. */
+async function settle(session: Session): Promise<void> {
+  const { loading } = sourceOf(session);
+  if (loading.get().length === 0) return;
+  await removeLoadingTags(session, await registryAddress(session));
+  const arrived = (await listImages(session)).flatMap(namesOf).filter((name) => loading.get().includes(name));
+  if (arrived.length > 0) await publish(session, namesIn(arrived));
+  loading.set([]);
+}
+
+export function settleLoads(session: Session): Promise<void> {
+  return session.turns.take('own images', () => settle(session));
+}
+
 export function loadImages(session: Session, images: string[], files: string[]): Promise<LoadedImage[]> {
   return session.turns.take('own images', async () => {
     const sources = (await Promise.all(images.map((image) => sourcesOf(session, image)))).flat();
     await removeAbandonedHelpers(session);
+    await settle(session);
     const sent: ImageName[] = [];
     try {
       for (const file of files) sent.push(...(await sendFile(session, file)));
@@ -171,6 +195,8 @@ export function loadImages(session: Session, images: string[], files: string[]):
       if (sent.length > 0) await publish(session, sent);
       throw error;
     }
-    return publish(session, sent);
+    const loaded = await publish(session, sent);
+    sourceOf(session).loading.set([]);
+    return loaded;
   });
 }

@@ -71,7 +71,7 @@ function covers(removal: Removal, name: string): boolean {
 }
 
 /** A load that was killed leaves its tag in the engine, which would keep an old image from being pruned there. */
-async function removeLoadingTags({ docker }: Session, address: string): Promise<void> {
+export async function removeLoadingTags({ docker }: Session, address: string): Promise<void> {
   const tags = (await docker.listImages()).flatMap(({ RepoTags }) => RepoTags ?? []);
   for (const tag of tags.filter((each) => each.startsWith(`${address}/`) && each.includes(`:${LOADING_TAG}`))) {
     await docker.getImage(tag).remove({ noprune: true }).catch(tolerate(404, 409));
