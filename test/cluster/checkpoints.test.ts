@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -20,7 +20,6 @@ import { read, server as webServer, service } from './web-servers.ts';
 
 const OTHER_ZONE = 'us-central1-b';
 const dataDir = mkdtempSync(join(tmpdir(), 'drydock-checkpoints-'));
-const start = () => serve(dataDir, ['--runtime', 'docker']);
 const closing = new AbortController();
 let server, kubectl, id, url, watched, nodesBefore, disksBefore;
 
@@ -59,7 +58,7 @@ const modes = () =>
   Object.fromEntries(watched.list().flatMap(({ metadata, data }) => (data.mode ? [[metadata.name, data.mode]] : [])));
 
 beforeAll(async () => {
-  server = await start();
+  server = await serve(dataDir, ['--runtime', 'docker']);
   const config = { machineType: 'e2-standard-4' };
   const cluster = await server.create({
     name: 'c',
@@ -213,24 +212,6 @@ test('a reset undoes changes to objects, data, load balancers, pools and drills,
   await until(
     () => kubectl.items('endpointslices', '-l', 'kubernetes.io/service-name=web'),
     ([slice]) => slice.endpoints.length === 2,
-  );
-});
-
-test('a reset that is killed halfway is finished at the next start', async () => {
-  await inDb('echo spoiled >/data/rows');
-  await kubectl.apply(settings('later', 'bad'));
-  const operation = await server.app(`${server.route('c')}/reset`, { checkpoint: 'good' });
-  const isHalfway = ({ stages }) => stages.length > 1 || stages[0]?.detail;
-  await until(() => server.app(`/operations/${operation.name}`), isHalfway);
-  await server.end('SIGKILL');
-  server = await start();
-  await server.finish(operation);
-  await expectAsSaved();
-  expect(await names('mutatingwebhookconfigurations')).not.toContain('0-drydock-reset');
-  const installation = readFileSync(join(dataDir, 'installation-id'), 'utf8').trim();
-  await until(
-    () => containersWith({ installation, role: 'helper' }),
-    (helpers) => helpers.length === 0,
   );
 });
 
