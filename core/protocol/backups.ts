@@ -69,8 +69,6 @@ export interface RestorePreview {
   emptyClaims: ObjectName[];
 }
 
-export { lastSegment } from '../gke/names.ts';
-
 /** Of a backup, its plan; of a volume's backup, the backup; and so on. */
 export function parentOf(name: string): string {
   return name.split('/').slice(0, -2).join('/');

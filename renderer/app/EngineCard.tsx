@@ -1,9 +1,9 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { sizeText } from '../../core/gke/wording.ts';
 import { useRead } from '../api/queries.ts';
 import { Meter } from '../components/Meter.tsx';
 import { Status } from '../components/Status.tsx';
-import { formatBytes } from '../lib/format.ts';
 import classes from './Shell.module.css';
 
 /** What clusters run on, and how much of it they take. In sight on every screen. */
@@ -37,7 +37,7 @@ export function EngineCard(): ReactNode {
           limit={nodeBudget.limit}
         />
       )}
-      <Meter label="Memory" text={formatBytes(used)} used={used} limit={engine.memoryBytes} />
+      <Meter label="Memory" text={sizeText(used)} used={used} limit={engine.memoryBytes} />
     </Link>
   );
 }

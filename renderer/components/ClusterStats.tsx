@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { sizeText } from '../../core/gke/wording.ts';
 import type { ClusterSize, ClusterSummary } from '../../core/protocol/views.ts';
 import { useRead } from '../api/queries.ts';
-import { formatBytes, formatNumber, formatWholeMoney } from '../lib/format.ts';
+import { formatNumber, formatWholeMoney } from '../lib/format.ts';
 import { Panel } from './Panel.tsx';
 import classes from './Stats.module.css';
 
@@ -47,11 +48,11 @@ export function ClusterStats({ clusters }: { clusters: ClusterSummary[] }): Reac
           {...size('nodes', formatNumber, simulated > 0 ? `${formatNumber(simulated)} simulated` : undefined)}
         />
         <Stat label="Declared vCPU" {...size('vcpus', formatNumber)} />
-        <Stat label="Declared memory" {...size('memoryBytes', formatBytes)} />
+        <Stat label="Declared memory" {...size('memoryBytes', sizeText)} />
         <Stat
           label="Memory really used here"
-          value={used > 0 ? formatBytes(used) : '–'}
-          note={used > 0 && engine?.reachable ? `of ${formatBytes(engine.memoryBytes)}` : undefined}
+          value={used > 0 ? sizeText(used) : '–'}
+          note={used > 0 && engine?.reachable ? `of ${sizeText(engine.memoryBytes)}` : undefined}
         />
         <Stat label="Cost on GKE" {...size('monthlyCost', formatWholeMoney, 'a month')} />
       </dl>

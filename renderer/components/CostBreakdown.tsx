@@ -2,7 +2,7 @@ import { Divider, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { COMPUTE_PRICE_DATE, HOURS_PER_MONTH, PRICE_DATE } from '../../core/gke/catalog/prices.ts';
 import { priceRegionOf, type CostItem } from '../../core/gke/cost.ts';
-import { formatMoney } from '../lib/format.ts';
+import { dollars } from '../../core/gke/wording.ts';
 
 export type CostLine = Omit<CostItem, 'kind'>;
 
@@ -21,7 +21,7 @@ function Line({ item }: { item: CostLine }): ReactNode {
         )}
       </div>
       <Text size="sm" style={{ fontVariantNumeric: 'tabular-nums' }}>
-        {formatMoney(item.monthly)}
+        {dollars(item.monthly)}
       </Text>
     </Group>
   );
@@ -33,7 +33,7 @@ export function CostBreakdown({ items, location }: { items: CostLine[]; location
     <Stack gap="xs">
       <Text c="dimmed" size="sm">
         <Text span fz={28} fw={640} lts="-0.02em" c="var(--mantine-color-text)">
-          {formatMoney(items.reduce((sum, item) => sum + item.monthly, 0))}
+          {dollars(items.reduce((sum, item) => sum + item.monthly, 0))}
         </Text>{' '}
         a month on GKE
       </Text>

@@ -1,7 +1,4 @@
-import { GIB } from '../../core/gke/quantity.ts';
-
 const decimal = new Intl.NumberFormat('en-US');
-const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
 const wholeDollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 0 });
 const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
@@ -10,21 +7,8 @@ export function formatNumber(value: number, digits = 0): string {
   return decimal.format(Number(value.toFixed(digits)));
 }
 
-export function formatMoney(usd: number): string {
-  return dollars.format(usd);
-}
-
 export function formatWholeMoney(usd: number): string {
   return wholeDollars.format(usd);
-}
-
-const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
-
-export function formatBytes(bytes: number): string {
-  const power = BYTE_UNITS.findLastIndex((_, index) => index === 0 || bytes >= 1024 ** index);
-  const amount = bytes / 1024 ** power;
-  // A tenth of a GiB still matters, however many there are.
-  return `${formatNumber(amount, amount < 10 || bytes >= GIB ? 1 : 0)} ${BYTE_UNITS[power]}`;
 }
 
 /** In Kubernetes' notation: `250m`, `1.5`. */
@@ -64,11 +48,6 @@ export function formatDateTime(time: string): string {
 
 export function formatClock(time: string): string {
   return orDash(time, (moment) => clock.format(moment));
-}
-
-/** `1 node`, `3 nodes`. */
-export function plural(count: number, noun: string): string {
-  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function capitalised(text: string): string {

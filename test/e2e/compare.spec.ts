@@ -33,7 +33,7 @@ test('compares without an engine', async ({ app, page }) => {
   const onStandard = page.getByRole('region', { name: 'Cost on Standard' });
 
   await test.step('a sample: the changes, the packing and both costs', async () => {
-    await expect(verdict(page)).toContainText(/Autopilot costs \$[\d.]+ a month less.*Your Pods fill \d+% of the pool/);
+    await expect(verdict(page)).toContainText(/Autopilot costs \$[\d.]+ a month less.*Your pods fill \d+% of the pool/);
     await button(page, 'Full diff of checkout').click();
     await expect(object(page, 'checkout').getByRole('figure')).toContainText(/\+ +cpu: 500m/);
     await expect(button(page, 'Deploy to both')).toBeDisabled();

@@ -35,8 +35,9 @@ function span(from: number, to: number, format: (value: number) => string): stri
   return [...new Set(ends)].join(' to ');
 }
 
+/** Between the bills as they are shown, so that the three figures agree to the cent. */
 function saving({ standard, autopilot }: Bills): number {
-  return Math.abs(autopilot.monthly - standard.monthly);
+  return Math.abs(Math.round(autopilot.monthly * 100) - Math.round(standard.monthly * 100)) / 100;
 }
 
 function cheaperMode(bills: Bills): keyof Bills | 'either' {

@@ -1,8 +1,8 @@
 import { Anchor, Group, List, Stack, Text } from '@mantine/core';
 import { IconCheck, IconExternalLink, IconMinus } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { plural, sizeText } from '../../../core/gke/wording.ts';
 import type { AppStatus } from '../../../core/protocol/views.ts';
-import { formatBytes, plural } from '../../lib/format.ts';
 import { Status } from '../Status.tsx';
 import { WithCode } from '../WithCode.tsx';
 
@@ -94,7 +94,7 @@ export function EngineSummary({ status }: { status: AppStatus }): ReactNode {
         </Status>
       </Text>
       <Text size="sm">
-        {plural(engine.cpus, 'CPU')} and {formatBytes(engine.memoryBytes)} of memory
+        {plural(engine.cpus, 'CPU')} and {sizeText(engine.memoryBytes)} of memory
         {nodeBudget.limit !== undefined && `, with a budget of ${plural(nodeBudget.limit, 'node')}`}.
       </Text>
       <Text size="xs" c="dimmed" ff="monospace" style={{ overflowWrap: 'anywhere' }}>

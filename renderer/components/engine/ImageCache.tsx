@@ -2,12 +2,12 @@ import { Alert, Button, Group, Progress, Stack, Text } from '@mantine/core';
 import { IconDownload } from '@tabler/icons-react';
 import { skipToken, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import type { CachedImage, ImageProgress } from '../../../core/protocol/engine.ts';
 import { IMAGE_PROGRESS_KEY } from '../../api/cache-updates.ts';
 import { api } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
 import { useAction } from '../../api/use-action.ts';
-import { plural } from '../../lib/format.ts';
 import { Status } from '../Status.tsx';
 import { WithCode } from '../WithCode.tsx';
 

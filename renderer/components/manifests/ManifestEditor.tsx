@@ -1,7 +1,7 @@
 import { Anchor, Badge, CloseButton, Group, Select } from '@mantine/core';
 import { lazy, Suspense, useId, useImperativeHandle, useMemo, useState, type ReactNode, type Ref } from 'react';
 import type { ManifestError } from '../../../core/autopilot/manifests/index.ts';
-import { plural } from '../../lib/format.ts';
+import { plural } from '../../../core/gke/wording.ts';
 import { confirm } from '../confirm.tsx';
 import { WithCode } from '../WithCode.tsx';
 import type { LineMark } from './CodeEditor.tsx';

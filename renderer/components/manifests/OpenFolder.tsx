@@ -1,8 +1,8 @@
 import { Alert, Checkbox, Code, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import type { ManifestFile, OpenedManifests } from '../../../core/protocol/manifests.ts';
 import { api } from '../../api/client.ts';
-import { plural } from '../../lib/format.ts';
 import { keep, useKept } from '../../lib/kept.ts';
 import { notifyNotice } from '../../lib/notify.ts';
 import { RequestForm } from '../FormDialog.tsx';

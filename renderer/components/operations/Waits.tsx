@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import type { Wait } from '../../../core/protocol/views.ts';
-import { capitalised, plural } from '../../lib/format.ts';
+import { capitalised } from '../../lib/format.ts';
 import { Deadline } from '../Deadline.tsx';
 
 const MOST_SHOWN = 2;

@@ -1,6 +1,7 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { formatNumber, plural } from '../../lib/format.ts';
+import { plural } from '../../../core/gke/wording.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { SYSTEM_COLOR, type Cargo } from './layout.ts';
 import classes from './Picture.module.css';
 import { PodTile } from './PodTiles.tsx';

@@ -1,10 +1,11 @@
 import { UnstyledButton, VisuallyHidden } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { GIB } from '../../../core/gke/quantity.ts';
+import { plural } from '../../../core/gke/wording.ts';
 import type { PodView } from '../../../core/protocol/live.ts';
 import type { ClusterHealth, NodeView } from '../../../core/protocol/views.ts';
 import { minorOf } from '../../../core/gke/catalog/versions.ts';
-import { formatNumber, plural } from '../../lib/format.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { requestsOf } from '../../lib/pods.ts';
 import { Meter } from '../Meter.tsx';
 import { Status } from '../Status.tsx';

@@ -1,12 +1,13 @@
 import { Button, Group, Stack, Tabs, Text } from '@mantine/core';
 import { IconBolt, IconPlug, IconPlugX, type Icon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { sizeText } from '../../../core/gke/wording.ts';
 import type { PodView } from '../../../core/protocol/live.ts';
 import { NO_CONTAINERS } from '../../../core/protocol/simulated.ts';
 import type { ClusterDetail, NodeView } from '../../../core/protocol/views.ts';
 import { api } from '../../api/client.ts';
 import { useAction } from '../../api/use-action.ts';
-import { formatBytes, formatCpu } from '../../lib/format.ts';
+import { formatCpu } from '../../lib/format.ts';
 import { podId, podTone } from '../../lib/pods.ts';
 import { ApiOnlyNotice } from '../ApiOnlyNotice.tsx';
 import { whyNotRunning } from '../cluster-state.ts';
@@ -22,7 +23,7 @@ const POD_COLUMNS: Column<PodView>[] = [
   { header: 'Pod', cell: (pod) => <TwoLines below={pod.namespace}>{pod.name}</TwoLines> },
   { header: 'Status', kind: 'fit', cell: (pod) => <Status tone={podTone(pod)}>{pod.status}</Status> },
   { header: 'CPU', kind: 'numeric', cell: (pod) => formatCpu(pod.requests.cpuMillis) },
-  { header: 'Memory', kind: 'numeric', cell: (pod) => formatBytes(pod.requests.memoryBytes) },
+  { header: 'Memory', kind: 'numeric', cell: (pod) => sizeText(pod.requests.memoryBytes) },
 ];
 
 interface NodeDetailsProps {

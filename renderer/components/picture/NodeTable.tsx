@@ -1,8 +1,9 @@
 import { Anchor } from '@mantine/core';
 import { IconServer2 } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { sizeText } from '../../../core/gke/wording.ts';
 import type { ClusterHealth, NodeView } from '../../../core/protocol/views.ts';
-import { formatBytes, formatCpu } from '../../lib/format.ts';
+import { formatCpu } from '../../lib/format.ts';
 import { matches } from '../../lib/search.ts';
 import { DataTable, TwoLines, type Column } from '../DataTable.tsx';
 import { EmptyState } from '../states.tsx';
@@ -47,7 +48,7 @@ function columnsOf({ health, onOpen }: Pick<NodeTableProps, 'health' | 'onOpen'>
       header: 'Allocatable',
       kind: 'numeric',
       cell: ({ allocatable }) => (
-        <TwoLines below={formatBytes(allocatable.memoryBytes)}>{formatCpu(allocatable.cpuMillis)} CPU</TwoLines>
+        <TwoLines below={sizeText(allocatable.memoryBytes)}>{formatCpu(allocatable.cpuMillis)} CPU</TwoLines>
       ),
     },
   ];

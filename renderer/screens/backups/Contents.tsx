@@ -2,21 +2,22 @@ import { Stack } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { IconSearch } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
-import { lastSegment, type Backup, type ObjectName, type VolumeBackup } from '../../../core/protocol/backups.ts';
+import { lastSegment } from '../../../core/gke/names.ts';
+import { sizeText } from '../../../core/gke/wording.ts';
+import { type Backup, type ObjectName, type VolumeBackup } from '../../../core/protocol/backups.ts';
 import { useRead } from '../../api/queries.ts';
 import { DataTable, type Column } from '../../components/DataTable.tsx';
 import { Facts } from '../../components/Facts.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { SearchField } from '../../components/SearchField.tsx';
 import { EmptyState, Loaded } from '../../components/states.tsx';
-import { formatBytes } from '../../lib/format.ts';
 import { matches } from '../../lib/search.ts';
 import { objectText, scopeText } from './words.tsx';
 
 const VOLUMES: Column<VolumeBackup>[] = [
   { header: 'Claim', cell: ({ sourcePvc = {} }) => objectText(sourcePvc) },
-  { header: 'Disk', kind: 'numeric', cell: ({ diskSizeBytes = 0 }) => formatBytes(Number(diskSizeBytes)) },
-  { header: 'Data', kind: 'numeric', cell: ({ storageBytes = 0 }) => formatBytes(Number(storageBytes)) },
+  { header: 'Disk', kind: 'numeric', cell: ({ diskSizeBytes = 0 }) => sizeText(Number(diskSizeBytes)) },
+  { header: 'Data', kind: 'numeric', cell: ({ storageBytes = 0 }) => sizeText(Number(storageBytes)) },
 ];
 
 const OBJECTS: Column<ObjectName>[] = [

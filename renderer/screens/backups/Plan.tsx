@@ -1,13 +1,15 @@
 import { Alert, Anchor, Button, Group, Text } from '@mantine/core';
 import { IconAlertTriangle } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { lastSegment, type Backup, type BackupPlan } from '../../../core/protocol/backups.ts';
+import { lastSegment } from '../../../core/gke/names.ts';
+import { sizeText } from '../../../core/gke/wording.ts';
+import { type Backup, type BackupPlan } from '../../../core/protocol/backups.ts';
 import { useAction } from '../../api/use-action.ts';
 import { DataTable, TwoLines, type Column } from '../../components/DataTable.tsx';
 import { DeleteMenu } from '../../components/DeleteMenu.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { Ago } from '../../components/time.tsx';
-import { formatBytes, formatDateTime } from '../../lib/format.ts';
+import { formatDateTime } from '../../lib/format.ts';
 import { useNow } from '../../lib/use-now.ts';
 import { showContents } from './Contents.tsx';
 import { backUp, remove } from './requests.ts';
@@ -65,7 +67,7 @@ const COLUMNS: Column<Backup>[] = [
   },
   { header: 'State', width: '40%', cell: (backup) => <StateOf of={backup} /> },
   { header: 'Holds', kind: 'fit', cell: holdings },
-  { header: 'Size', kind: 'numeric', cell: ({ sizeBytes }) => (sizeBytes ? formatBytes(Number(sizeBytes)) : '–') },
+  { header: 'Size', kind: 'numeric', cell: ({ sizeBytes }) => (sizeBytes ? sizeText(Number(sizeBytes)) : '–') },
   { header: 'Started', kind: 'fit', cell: ({ createTime }) => <Ago time={createTime} /> },
   { header: 'Actions', kind: 'actions', cell: (backup) => <BackupActions backup={backup} /> },
 ];

@@ -2,8 +2,9 @@ import { Alert, Checkbox, Group, NativeSelect, Stack, Text } from '@mantine/core
 import { modals } from '@mantine/modals';
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import { lastSegment } from '../../../core/gke/names.ts';
+import { plural } from '../../../core/gke/wording.ts';
 import {
-  lastSegment,
   type Backup,
   type RestoreConfig,
   type RestoreMode,
@@ -16,7 +17,7 @@ import { RequestForm } from '../../components/FormDialog.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { Loaded } from '../../components/states.tsx';
 import { Status, type Tone } from '../../components/Status.tsx';
-import { firstFew, plural } from '../../lib/format.ts';
+import { firstFew } from '../../lib/format.ts';
 import { useClusterField } from './ClusterField.tsx';
 import { restore } from './requests.ts';
 import { MODES, objectText } from './words.tsx';

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { lastSegment, type Restore } from '../../../core/protocol/backups.ts';
+import { lastSegment } from '../../../core/gke/names.ts';
+import { type Restore } from '../../../core/protocol/backups.ts';
 import { DataTable, TwoLines, type Column } from '../../components/DataTable.tsx';
 import { DeleteMenu } from '../../components/DeleteMenu.tsx';
 import { Panel } from '../../components/Panel.tsx';

@@ -1,7 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { regionOf, type ClusterKey } from '../../../core/gke/names.ts';
+import { lastSegment, regionOf, type ClusterKey } from '../../../core/gke/names.ts';
 import {
-  lastSegment,
   parentOf,
   type Restore,
   type Backup,

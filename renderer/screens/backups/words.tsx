@@ -1,5 +1,6 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import type {
   Backup,
   BackupConfig,
@@ -9,7 +10,7 @@ import type {
   RestoreMode,
 } from '../../../core/protocol/backups.ts';
 import { Status, type Tone } from '../../components/Status.tsx';
-import { formatDateTime, plural } from '../../lib/format.ts';
+import { formatDateTime } from '../../lib/format.ts';
 
 const STATES: Record<string, [Tone, string]> = {
   CREATING: ['busy', 'Waiting'],

@@ -1,6 +1,7 @@
 import { Alert, Button, Drawer, Stack, Text } from '@mantine/core';
 import { IconShieldCheck } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import type { DenialView, PolicyHolder } from '../../../core/protocol/iam.ts';
 import { api } from '../../api/client.ts';
 import { queryClient, useRead } from '../../api/queries.ts';
@@ -12,7 +13,6 @@ import { Panel } from '../../components/Panel.tsx';
 import { EmptyState, Loaded } from '../../components/states.tsx';
 import { Status } from '../../components/Status.tsx';
 import { Ago } from '../../components/time.tsx';
-import { plural } from '../../lib/format.ts';
 import { memberName, scopeNames } from '../../lib/members.ts';
 
 const KINDS = {

@@ -2,12 +2,12 @@ import { Alert, Button, Group, Stack, Text } from '@mantine/core';
 import { IconPlugX } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { stockoutText } from '../../../core/gke/stockouts.ts';
+import { plural } from '../../../core/gke/wording.ts';
 import type { ClusterDetail, ClusterSummary, Outage } from '../../../core/protocol/views.ts';
 import { api } from '../../api/client.ts';
 import { useAction } from '../../api/use-action.ts';
 import { whyNotRunning } from '../../components/cluster-state.ts';
 import { Deadline } from '../../components/Deadline.tsx';
-import { plural } from '../../lib/format.ts';
 
 const MOST_NODES = 4;
 

@@ -1,5 +1,6 @@
+import { plural } from '../../../core/gke/wording.ts';
 import type { DrainPreview } from '../../../core/protocol/views.ts';
-import { firstFew, formatDuration, plural } from '../../lib/format.ts';
+import { firstFew, formatDuration } from '../../lib/format.ts';
 
 const MOST_NAMED = 3;
 

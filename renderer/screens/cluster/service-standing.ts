@@ -1,6 +1,6 @@
+import { plural } from '../../../core/gke/wording.ts';
 import type { ServiceView } from '../../../core/protocol/live.ts';
 import { NO_ENDPOINTS } from '../../../core/protocol/simulated.ts';
-import { plural } from '../../lib/format.ts';
 import type { Standing } from './Explained.tsx';
 
 /** Whether traffic to a Service gets anywhere. `warning` is its latest warning event. */

@@ -2,6 +2,7 @@ import { NativeSelect } from '@mantine/core';
 import { IconSearch } from '@tabler/icons-react';
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
+import { plural, sizeText } from '../../../core/gke/wording.ts';
 import type { ClusterSummary } from '../../../core/protocol/views.ts';
 import { ApiOnlyBadge, HealthBadge, ModeBadge } from '../../components/badges.tsx';
 import { ClusterLink } from '../../components/ClusterLink.tsx';
@@ -12,13 +13,13 @@ import { MoreMenu } from '../../components/MoreMenu.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { SearchField } from '../../components/SearchField.tsx';
 import { EmptyState } from '../../components/states.tsx';
-import { formatBytes, formatNumber, formatWholeMoney, plural } from '../../lib/format.ts';
+import { formatNumber, formatWholeMoney } from '../../lib/format.ts';
 import { clusterPage } from '../../lib/pages.ts';
 import { matches } from '../../lib/search.ts';
 
 function usedHere({ runtime, memoryUsedBytes }: ClusterSummary): ReactNode {
   if (runtime === 'api-only') return <ApiOnlyBadge />;
-  return memoryUsedBytes ? <TwoLines below="memory">{formatBytes(memoryUsedBytes)}</TwoLines> : '–';
+  return memoryUsedBytes ? <TwoLines below="memory">{sizeText(memoryUsedBytes)}</TwoLines> : '–';
 }
 
 const COLUMNS: Column<ClusterSummary>[] = [
@@ -62,7 +63,7 @@ const COLUMNS: Column<ClusterSummary>[] = [
       health === 'failed' ? (
         '–'
       ) : (
-        <TwoLines below={nodes > 0 && `${formatNumber(vcpus)} vCPU, ${formatBytes(memoryBytes)}`}>
+        <TwoLines below={nodes > 0 && `${formatNumber(vcpus)} vCPU, ${sizeText(memoryBytes)}`}>
           {plural(nodes, 'node')}
         </TwoLines>
       ),

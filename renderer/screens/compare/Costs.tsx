@@ -2,9 +2,9 @@ import { List } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Bill, Comparison } from '../../../core/autopilot/compare.ts';
 import { totalOf } from '../../../core/gke/cost.ts';
+import { dollars, plural } from '../../../core/gke/wording.ts';
 import { CostBreakdown, type CostLine } from '../../components/CostBreakdown.tsx';
 import { Panel } from '../../components/Panel.tsx';
-import { formatMoney, plural } from '../../lib/format.ts';
 
 const MOST_COST_LINES = 8;
 
@@ -21,13 +21,13 @@ function costLines({ items }: Bill): CostLine[] {
 export function Costs({ comparison }: { comparison: Comparison }): ReactNode {
   const { standard, autopilot, peak, notes } = comparison;
   const describe = (basis: string, most: Bill | undefined): string =>
-    most ? `${basis} This is at the fewest replicas; at the most it is ${formatMoney(most.monthly)}.` : basis;
+    most ? `${basis} This is at the fewest replicas; at the most it is ${dollars(most.monthly)}.` : basis;
   return (
     <>
       <Panel title="Cost on Standard" description={describe('You pay for nodes, full or not.', peak?.standard)}>
         <CostBreakdown items={costLines(standard)} />
       </Panel>
-      <Panel title="Cost on Autopilot" description={describe('You pay for what Pods request.', peak?.autopilot)}>
+      <Panel title="Cost on Autopilot" description={describe('You pay for what pods request.', peak?.autopilot)}>
         <CostBreakdown items={costLines(autopilot)} />
       </Panel>
       <Panel title="Assumptions" description="And what is left out.">

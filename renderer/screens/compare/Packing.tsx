@@ -1,18 +1,19 @@
 import { Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Comparison, PackedNode } from '../../../core/autopilot/compare.ts';
+import { plural, sizeText } from '../../../core/gke/wording.ts';
 import { Paged } from '../../components/Paged.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { pickColor } from '../../components/picture/layout.ts';
 import { PodTile } from '../../components/picture/PodTiles.tsx';
 import { EmptyState } from '../../components/states.tsx';
-import { formatBytes, formatCpu, plural } from '../../lib/format.ts';
+import { formatCpu } from '../../lib/format.ts';
 import classes from './Compare.module.css';
 
 const MOST_NAMED = 12;
 const MEASURES = [
   { resource: 'cpuMillis', label: 'CPU', format: formatCpu },
-  { resource: 'memoryBytes', label: 'Memory', format: formatBytes },
+  { resource: 'memoryBytes', label: 'Memory', format: sizeText },
 ] as const;
 
 function NodeBars({ node, colors }: { node: PackedNode; colors: Map<number, string> }): ReactNode {

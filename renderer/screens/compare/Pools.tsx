@@ -83,7 +83,7 @@ export function Pools({ pool, onChange, comparison }: PoolsProps): ReactNode {
         </Group>
         {regional && (
           <Text size="xs" c="dimmed">
-            Each zone has at least one node, even where fewer would hold the Pods.
+            Each zone has at least one node, even where fewer would hold the pods.
           </Text>
         )}
       </Stack>

@@ -3,7 +3,7 @@ import { IconAlertTriangle, IconScale, IconServer2, IconSteeringWheel } from '@t
 import type { ReactNode } from 'react';
 import type { BreakEven, Comparison } from '../../../core/autopilot/compare.ts';
 import type { ManifestError } from '../../../core/autopilot/manifests/index.ts';
-import { plural } from '../../lib/format.ts';
+import { plural } from '../../../core/gke/wording.ts';
 import classes from './Compare.module.css';
 import { formatMoneyRange } from './ranges.ts';
 
@@ -45,8 +45,8 @@ function Card({ choice, headline, detail, children }: CardProps): ReactNode {
 function describeBreakEven({ used, at }: BreakEven): string {
   const [now, even] = [used, at].map((share) => `${Math.round(100 * share)}%`);
   return at > 1
-    ? `Your Pods fill ${now} of the pool, which would cost more even if full.`
-    : `Your Pods fill ${now} of the pool, and the modes break even at ${even}.`;
+    ? `Your pods fill ${now} of the pool, which would cost more even if full.`
+    : `Your pods fill ${now} of the pool, and the modes break even at ${even}.`;
 }
 
 export function VerdictCard({ comparison }: { comparison: Comparison }): ReactNode {

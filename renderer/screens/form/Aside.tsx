@@ -4,11 +4,12 @@ import { IconArrowsDiagonal } from '@tabler/icons-react';
 import { memo, type ReactNode } from 'react';
 import type { ExportSource } from '../../../core/export/index.ts';
 import { clusterCost } from '../../../core/gke/cost.ts';
+import { dollars, plural, sizeText } from '../../../core/gke/wording.ts';
 import type { ClusterDetail } from '../../../core/protocol/views.ts';
 import { CostBreakdown } from '../../components/CostBreakdown.tsx';
 import { ExportTabs } from '../../components/ExportTabs.tsx';
 import { Panel } from '../../components/Panel.tsx';
-import { formatBytes, formatMoney, formatNumber, plural } from '../../lib/format.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { Budget } from './Budget.tsx';
 import classes from './Form.module.css';
 import type { Draft } from './model/draft.ts';
@@ -35,11 +36,11 @@ function Estimate({ draft, detail, source }: Pick<AsideProps, 'draft' | 'detail'
   const before =
     detail && (detail.summary.target ?? detail.summary).monthlyCost - (detail.billedBalancers?.monthly ?? 0);
   const more = before !== undefined && standard ? cost.monthly - before : 0;
-  const size = `${plural(nodes, 'node')} · ${formatNumber(vcpus)} vCPU · ${formatBytes(memoryBytes)}`;
+  const size = `${plural(nodes, 'node')} · ${formatNumber(vcpus)} vCPU · ${sizeText(memoryBytes)}`;
   const difference = Math.abs(more) >= 0.01 && (
     <Text size="sm" fw={600}>
       {more > 0 ? '+' : '−'}
-      {formatMoney(Math.abs(more))}
+      {dollars(Math.abs(more))}
     </Text>
   );
   const takesNodes = standard && detail?.summary.runtime !== 'api-only';

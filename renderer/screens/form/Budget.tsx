@@ -1,11 +1,12 @@
 import { Box, Button, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import { MOST_NODES } from '../../../core/protocol/simulated.ts';
 import { api } from '../../api/client.ts';
 import { queryClient, useRead } from '../../api/queries.ts';
 import { useAction } from '../../api/use-action.ts';
 import { Meter } from '../../components/Meter.tsx';
-import { formatNumber, plural } from '../../lib/format.ts';
+import { formatNumber } from '../../lib/format.ts';
 
 function Note({ children, bad }: { children: ReactNode; bad?: boolean }): ReactNode {
   return (

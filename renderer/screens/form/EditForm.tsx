@@ -1,11 +1,11 @@
 import { Alert } from '@mantine/core';
 import { useNavigate } from '@tanstack/react-router';
 import { useMemo, useState, type ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import type { ClusterDetail } from '../../../core/protocol/views.ts';
 import { ApiOnlyBadge, HealthBadge, ModeBadge } from '../../components/badges.tsx';
 import { whyNotRunning } from '../../components/cluster-state.ts';
 import { Page } from '../../components/Page.tsx';
-import { plural } from '../../lib/format.ts';
 import { useKept } from '../../lib/kept.ts';
 import { clusterPage } from '../../lib/pages.ts';
 import { ClusterForm } from './ClusterForm.tsx';

@@ -1,6 +1,7 @@
 import { Button, Text } from '@mantine/core';
 import { IconRefresh } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import type { Leftover } from '../../../core/protocol/engine.ts';
 import { api } from '../../api/client.ts';
 import { useRead } from '../../api/queries.ts';
@@ -8,7 +9,6 @@ import { useAction } from '../../api/use-action.ts';
 import { confirm } from '../../components/confirm.tsx';
 import { Panel } from '../../components/Panel.tsx';
 import { Loaded } from '../../components/states.tsx';
-import { plural } from '../../lib/format.ts';
 import { notifyDone } from '../../lib/notify.ts';
 import { ChecksTable } from './ChecksTable.tsx';
 import { BugReport, LiveDoctor } from './LiveDoctor.tsx';

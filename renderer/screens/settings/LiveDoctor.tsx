@@ -1,6 +1,7 @@
 import { Box, Button, Progress, Stack, Text } from '@mantine/core';
 import { IconDownload, IconPlayerPlay, IconPlayerStop } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../../core/gke/wording.ts';
 import { endedChecks, type LiveRun } from '../../../core/protocol/doctor.ts';
 import { api } from '../../api/client.ts';
 import { useRead } from '../../api/queries.ts';
@@ -8,7 +9,7 @@ import { useAction } from '../../api/use-action.ts';
 import { Panel } from '../../components/Panel.tsx';
 import { Status, type Tone } from '../../components/Status.tsx';
 import { saveFile } from '../../lib/desktop.ts';
-import { formatDateTime, plural } from '../../lib/format.ts';
+import { formatDateTime } from '../../lib/format.ts';
 import { ChecksTable } from './ChecksTable.tsx';
 
 function isUnderWay(run: LiveRun | undefined): boolean {

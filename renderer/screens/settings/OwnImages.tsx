@@ -1,5 +1,6 @@
 import { Button, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { plural, sizeText } from '../../../core/gke/wording.ts';
 import { familiarName, namesOf, type OwnImages as Own, type Removal } from '../../../core/protocol/registry.ts';
 import { api } from '../../api/client.ts';
 import { queryClient, useRead } from '../../api/queries.ts';
@@ -11,7 +12,6 @@ import { Panel } from '../../components/Panel.tsx';
 import { EmptyState, Loaded } from '../../components/states.tsx';
 import { Ago } from '../../components/time.tsx';
 import { WithCode } from '../../components/WithCode.tsx';
-import { formatBytes, plural } from '../../lib/format.ts';
 
 interface Row {
   name: string;
@@ -47,7 +47,7 @@ const COLUMNS: Column<Row>[] = [
       </Text>
     ),
   },
-  { header: 'Size', kind: 'numeric', sortBy: ({ bytes }) => bytes, cell: ({ bytes }) => formatBytes(bytes) },
+  { header: 'Size', kind: 'numeric', sortBy: ({ bytes }) => bytes, cell: ({ bytes }) => sizeText(bytes) },
   {
     header: 'Stored',
     kind: 'fit',

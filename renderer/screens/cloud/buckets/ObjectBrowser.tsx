@@ -1,6 +1,7 @@
 import { ActionIcon, Button, Group, Text, Tooltip } from '@mantine/core';
 import { IconDownload, IconFile, IconFolder, IconSearch, IconTrash } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
+import { sizeText } from '../../../../core/gke/wording.ts';
 import type { BucketView, FolderView, ObjectView } from '../../../../core/protocol/cloud.ts';
 import { useAction } from '../../../api/use-action.ts';
 import { confirm } from '../../../components/confirm.tsx';
@@ -9,7 +10,6 @@ import { Panel } from '../../../components/Panel.tsx';
 import { SearchField } from '../../../components/SearchField.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Ago } from '../../../components/time.tsx';
-import { formatBytes } from '../../../lib/format.ts';
 import type { CloudPlace } from '../place.ts';
 import { Current, useCloud } from '../reads.tsx';
 import { ANYWHERE, PlaceLink, Trail } from '../Trail.tsx';
@@ -75,7 +75,7 @@ function columnsOf(bucket: BucketView, prefix: string): Column<Entry>[] {
   return [
     { header: 'Name', width: '55%', cell: label },
     { header: 'Type', cell: ({ object }) => (object ? (object.contentType ?? '–') : 'Folder') },
-    { header: 'Size', kind: 'numeric', cell: ({ object }) => object && formatBytes(object.size) },
+    { header: 'Size', kind: 'numeric', cell: ({ object }) => object && sizeText(object.size) },
     { header: 'Changed', kind: 'fit', cell: ({ object }) => object && <Ago time={object.updated} /> },
     {
       header: 'Actions',

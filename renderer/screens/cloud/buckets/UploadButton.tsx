@@ -1,11 +1,12 @@
 import { Button, FileButton } from '@mantine/core';
 import { IconUpload } from '@tabler/icons-react';
 import { useRef, type ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import { ApiError } from '../../../../core/protocol/client.ts';
 import type { BucketView } from '../../../../core/protocol/cloud.ts';
 import { useAction } from '../../../api/use-action.ts';
 import { confirm } from '../../../components/confirm.tsx';
-import { firstFew, plural } from '../../../lib/format.ts';
+import { firstFew } from '../../../lib/format.ts';
 import { notifyDone, notifyError } from '../../../lib/notify.ts';
 import { uploadObject } from './requests.ts';
 

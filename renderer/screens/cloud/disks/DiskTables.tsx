@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import { sizeText } from '../../../../core/gke/wording.ts';
 import { diskStanding, type DiskView, type SnapshotView } from '../../../../core/protocol/disks.ts';
 import { api } from '../../../api/client.ts';
 import { DataTable, TwoLines, type Column } from '../../../components/DataTable.tsx';
 import { DeleteMenu } from '../../../components/DeleteMenu.tsx';
 import { Ago } from '../../../components/time.tsx';
-import { formatBytes, formatNumber } from '../../../lib/format.ts';
+import { formatNumber } from '../../../lib/format.ts';
 import { Explained } from '../../cluster/Explained.tsx';
 import { changing } from '../reads.tsx';
 
@@ -30,9 +31,7 @@ const SIZE: Column<DiskView | SnapshotView> = {
   kind: 'numeric',
   sortBy: ({ sizeGb }) => sizeGb,
   cell: ({ sizeGb, storedBytes }) => (
-    <TwoLines below={storedBytes ? `${formatBytes(storedBytes)} stored` : undefined}>
-      {formatNumber(sizeGb)} GiB
-    </TwoLines>
+    <TwoLines below={storedBytes ? `${sizeText(storedBytes)} stored` : undefined}>{formatNumber(sizeGb)} GiB</TwoLines>
   ),
 };
 

@@ -1,6 +1,7 @@
 import { Badge, Code, Group, Text } from '@mantine/core';
 import { IconPackage } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { sizeText } from '../../../../core/gke/wording.ts';
 import type { CloudReads } from '../../../../core/protocol/cloud.ts';
 import type { RegistryImage } from '../../../../core/protocol/registry.ts';
 import { CopyButton } from '../../../components/CopyButton.tsx';
@@ -8,7 +9,6 @@ import { DataTable, type Column } from '../../../components/DataTable.tsx';
 import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Ago } from '../../../components/time.tsx';
-import { formatBytes } from '../../../lib/format.ts';
 import { Current, useCloud } from '../reads.tsx';
 import { ANYWHERE, Trail } from '../Trail.tsx';
 import type { RepositoryKey } from './requests.ts';
@@ -48,7 +48,7 @@ function columnsOf(uri: string): Column<RegistryImage>[] {
       ),
     },
     { header: 'Digest', kind: 'fit', cell: ({ digest }) => <Code title={digest}>{shortDigest(digest)}</Code> },
-    { header: 'Size', kind: 'numeric', sortBy: ({ bytes }) => bytes, cell: ({ bytes }) => formatBytes(bytes) },
+    { header: 'Size', kind: 'numeric', sortBy: ({ bytes }) => bytes, cell: ({ bytes }) => sizeText(bytes) },
     {
       header: 'Pushed',
       kind: 'fit',

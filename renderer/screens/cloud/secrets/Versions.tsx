@@ -1,6 +1,7 @@
 import { Button, Group, Menu } from '@mantine/core';
 import { IconKey, IconPlus } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { SecretVersionView, SecretView } from '../../../../core/protocol/cloud.ts';
 import { useAction } from '../../../api/use-action.ts';
 import { confirm } from '../../../components/confirm.tsx';
@@ -10,7 +11,7 @@ import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Status } from '../../../components/Status.tsx';
 import { Ago } from '../../../components/time.tsx';
-import { formatDateTime, plural } from '../../../lib/format.ts';
+import { formatDateTime } from '../../../lib/format.ts';
 import { Current, useCloud } from '../reads.tsx';
 import { Trail } from '../Trail.tsx';
 import { askForVersion, showValue } from './dialogs.tsx';

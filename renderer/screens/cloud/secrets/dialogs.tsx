@@ -2,12 +2,12 @@ import { Button, Stack, Text, Textarea, TextInput } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import { DEFAULT_PROJECT } from '../../../../core/protocol/project.ts';
 import { CodeBlock } from '../../../components/CodeBlock.tsx';
 import { RequestForm } from '../../../components/FormDialog.tsx';
 import { Loaded } from '../../../components/states.tsx';
 import { download } from '../../../lib/desktop.ts';
-import { plural } from '../../../lib/format.ts';
 import { ProjectField } from '../ProjectField.tsx';
 import { accessVersion, addVersion, createSecret, type SecretKey } from './requests.ts';
 

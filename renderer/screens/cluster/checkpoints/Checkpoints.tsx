@@ -2,6 +2,7 @@ import { Button, Group, Text } from '@mantine/core';
 import { IconDeviceFloppy, IconFlag, IconRestore } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { sizeText } from '../../../../core/gke/wording.ts';
 import type { CheckpointView } from '../../../../core/protocol/checkpoints.ts';
 import type { ClusterSummary } from '../../../../core/protocol/views.ts';
 import { api } from '../../../api/client.ts';
@@ -12,7 +13,7 @@ import { DeleteMenu } from '../../../components/DeleteMenu.tsx';
 import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState, Loaded } from '../../../components/states.tsx';
 import { Ago } from '../../../components/time.tsx';
-import { formatBytes, formatNumber } from '../../../lib/format.ts';
+import { formatNumber } from '../../../lib/format.ts';
 import { askToReset, askToSave } from './dialogs.tsx';
 
 function RowActions({ cluster, name }: { cluster: ClusterSummary; name: string }): ReactNode {
@@ -63,7 +64,7 @@ const COLUMNS: Column<CheckpointView>[] = [
     header: 'Size',
     kind: 'numeric',
     sortBy: ({ sizeBytes }) => sizeBytes,
-    cell: ({ sizeBytes }) => (sizeBytes === 0 ? 'Settings only' : formatBytes(sizeBytes)),
+    cell: ({ sizeBytes }) => (sizeBytes === 0 ? 'Settings only' : sizeText(sizeBytes)),
   },
 ];
 

@@ -1,10 +1,10 @@
 import { Badge, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ClassView } from '../../../../core/protocol/live.ts';
 import type { ClusterSummary } from '../../../../core/protocol/views.ts';
 import { useLive } from '../../../api/use-live.ts';
 import { Panel } from '../../../components/Panel.tsx';
-import { plural } from '../../../lib/format.ts';
 
 function Step({ place, nodes, children }: { place: string; nodes: number; children: ReactNode }): ReactNode {
   return (

@@ -1,6 +1,7 @@
 import { Badge, Button, Group, SimpleGrid, Stack, Text, Timeline } from '@mantine/core';
 import { IconTimeline } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { FailoverView } from '../../../../core/protocol/failovers.ts';
 import type { ClusterDetail, ClusterSummary } from '../../../../core/protocol/views.ts';
 import sample from '../../../../examples/stateful-ha/side-by-side.yaml?raw';
@@ -10,7 +11,7 @@ import { whyUnchangeable } from '../../../components/cluster-state.ts';
 import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Clock, Elapsed } from '../../../components/time.tsx';
-import { formatDuration, plural } from '../../../lib/format.ts';
+import { formatDuration } from '../../../lib/format.ts';
 import { notifyDone } from '../../../lib/notify.ts';
 import { ApplySample } from '../ApplySample.tsx';
 import { LiveList } from '../LiveList.tsx';

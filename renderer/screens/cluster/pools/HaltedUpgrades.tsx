@@ -1,9 +1,9 @@
 import { Alert, Button, Group, Text } from '@mantine/core';
 import { IconAlertTriangle, IconPlayerPause } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ClusterDetail, HaltedUpgrade } from '../../../../core/protocol/views.ts';
 import { whyUnchangeable } from '../../../components/cluster-state.ts';
-import { plural } from '../../../lib/format.ts';
 import { useUpgradeActions } from './upgrade-actions.ts';
 
 function standing({ nodes, cluster }: ClusterDetail, { pool, rollingBack, blueGreen }: HaltedUpgrade): string {

@@ -3,6 +3,7 @@ import { IconPlus, IconServer2 } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
 import { isSpotPool } from '../../../../core/gke/cluster-features.ts';
 import type { NodePool } from '../../../../core/gke/model.ts';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ClusterDetail, NodeView } from '../../../../core/protocol/views.ts';
 import { whyUnchangeable } from '../../../components/cluster-state.ts';
 import { DataTable, TwoLines, type Column } from '../../../components/DataTable.tsx';
@@ -12,7 +13,6 @@ import { presentNodes, presentValues, targetSize, zoneSizes } from '../../../com
 import { SearchField } from '../../../components/SearchField.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Status, type Tone } from '../../../components/Status.tsx';
-import { plural } from '../../../lib/format.ts';
 import { askToAddPool } from './dialogs.tsx';
 import { PoolMenu } from './PoolMenu.tsx';
 

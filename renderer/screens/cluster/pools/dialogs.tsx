@@ -4,18 +4,18 @@ import { useState, type ReactNode } from 'react';
 import { DEFAULT_MACHINE_TYPE, MACHINE_TYPES } from '../../../../core/gke/catalog/machine-types.ts';
 import { poolCostItems } from '../../../../core/gke/cost.ts';
 import type { NodePool } from '../../../../core/gke/model.ts';
+import { dollars, plural, sizeText } from '../../../../core/gke/wording.ts';
 import type { ClusterDetail } from '../../../../core/protocol/views.ts';
 import { api, clusterName, poolName } from '../../../api/client.ts';
 import { FormDialog } from '../../../components/FormDialog.tsx';
 import { presentNodes, zoneSizes } from '../../../components/picture/pool-state.ts';
-import { formatBytes, formatMoney, plural } from '../../../lib/format.ts';
 import { outsideLimits } from '../../form/model/describe.ts';
 import { fromNodePool } from '../../form/model/pool-conversion.ts';
 import { DrainEffects } from '../DrainEffects.tsx';
 
 const MACHINES = MACHINE_TYPES.map(({ name, vcpus, memoryBytes }) => ({
   value: name,
-  label: `${name} (${vcpus} vCPU, ${formatBytes(memoryBytes)})`,
+  label: `${name} (${vcpus} vCPU, ${sizeText(memoryBytes)})`,
 }));
 
 interface NodeCountProps {
@@ -31,7 +31,7 @@ function NodeCount({ pool, zones, value, onChange }: NodeCountProps): ReactNode 
   return (
     <NumberInput
       label={zones > 1 ? 'Nodes per zone' : 'Nodes'}
-      description={`${plural(total, 'node')} in all, for ${formatMoney(monthly)} a month on GKE.`}
+      description={`${plural(total, 'node')} in all, for ${dollars(monthly)} a month on GKE.`}
       inputWrapperOrder={['label', 'input', 'description']}
       data-autofocus
       required

@@ -1,6 +1,7 @@
 import { Button, Drawer, Text } from '@mantine/core';
 import { IconBox } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
+import { plural, sizeText } from '../../../../core/gke/wording.ts';
 import type { PodView, WorkloadView } from '../../../../core/protocol/live.ts';
 import type { ClusterSummary } from '../../../../core/protocol/views.ts';
 import { useLive } from '../../../api/use-live.ts';
@@ -8,7 +9,7 @@ import { DataTable, TwoLines, type Column } from '../../../components/DataTable.
 import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState } from '../../../components/states.tsx';
 import { Ago } from '../../../components/time.tsx';
-import { formatBytes, formatCpu, plural } from '../../../lib/format.ts';
+import { formatCpu } from '../../../lib/format.ts';
 import { podId } from '../../../lib/pods.ts';
 import { Explained, type Standing } from '../Explained.tsx';
 import { LiveList, whyNoKubernetes } from '../LiveList.tsx';
@@ -94,7 +95,7 @@ function podColumns(
       kind: 'numeric',
       sortBy: ({ requests }) => requests.cpuMillis,
       cell: ({ requests }) => (
-        <TwoLines below={formatBytes(requests.memoryBytes)}>{formatCpu(requests.cpuMillis)} CPU</TwoLines>
+        <TwoLines below={sizeText(requests.memoryBytes)}>{formatCpu(requests.cpuMillis)} CPU</TwoLines>
       ),
     },
     {

@@ -1,6 +1,6 @@
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ClaimView, EventView, PodView, WorkloadView } from '../../../../core/protocol/live.ts';
 import type { Tone } from '../../../components/Status.tsx';
-import { plural } from '../../../lib/format.ts';
 import { podTone } from '../../../lib/pods.ts';
 import type { Standing } from '../Explained.tsx';
 import { latestWarning, type EventsAbout } from '../use-events-about.ts';

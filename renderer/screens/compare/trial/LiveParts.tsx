@@ -1,5 +1,6 @@
 import { Alert, Anchor, Drawer, Text } from '@mantine/core';
 import { useMemo, useState, type ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ClusterSummary } from '../../../../core/protocol/views.ts';
 import { useCluster } from '../../../api/queries.ts';
 import { useLive } from '../../../api/use-live.ts';
@@ -8,7 +9,6 @@ import { Legend } from '../../../components/picture/Legend.tsx';
 import { NodeCard } from '../../../components/picture/NodeCard.tsx';
 import { NodeDetails } from '../../../components/picture/NodeDetails.tsx';
 import { Loaded } from '../../../components/states.tsx';
-import { plural } from '../../../lib/format.ts';
 import { isFinished, workloadId } from '../../../lib/pods.ts';
 import classes from '../Compare.module.css';
 

@@ -1,6 +1,7 @@
 import { Alert, Button, Group, Stack, Text } from '@mantine/core';
 import { IconRocket, IconTrash } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ApplyResult } from '../../../../core/protocol/live.ts';
 import { HealthBadge } from '../../../components/badges.tsx';
 import { ClusterLink } from '../../../components/ClusterLink.tsx';
@@ -9,7 +10,6 @@ import { RunningOperations } from '../../../components/operations/RunningOperati
 import { Panel } from '../../../components/Panel.tsx';
 import { EmptyState, LoadingState } from '../../../components/states.tsx';
 import { Status } from '../../../components/Status.tsx';
-import { plural } from '../../../lib/format.ts';
 import classes from '../Compare.module.css';
 import { LiveNodes, LocalUrls, StuckPods } from './LiveParts.tsx';
 import { TRIAL_PROJECT } from './orders.ts';

@@ -1,10 +1,10 @@
 import { useQueries } from '@tanstack/react-query';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ApplyResult } from '../../../../core/protocol/live.ts';
 import type { AppStatus, ClusterSummary } from '../../../../core/protocol/views.ts';
 import { api } from '../../../api/client.ts';
 import { clusterQueryKey, useRead } from '../../../api/queries.ts';
 import { useAction } from '../../../api/use-action.ts';
-import { plural } from '../../../lib/format.ts';
 import { findTrial, isMadeFor, MODES, type Mode, type Order, type Orders } from './orders.ts';
 import { clear, deliver } from './steps.ts';
 

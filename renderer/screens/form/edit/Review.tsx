@@ -1,12 +1,12 @@
 import { Alert, Badge, Button, Group, Loader, Modal, Stack, Text, Timeline } from '@mantine/core';
 import { IconAlertTriangle, IconCheck, IconX } from '@tabler/icons-react';
 import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
+import { plural } from '../../../../core/gke/wording.ts';
 import type { ClusterDetail } from '../../../../core/protocol/views.ts';
 import { finished, idle } from '../../../api/await-operations.ts';
 import { api, clusterName } from '../../../api/client.ts';
 import { useAction } from '../../../api/use-action.ts';
 import { recoverFocus } from '../../../lib/focus.ts';
-import { plural } from '../../../lib/format.ts';
 import { notifyDone } from '../../../lib/notify.ts';
 import { DrainEffects } from '../../cluster/DrainEffects.tsx';
 import { httpOf } from './request.ts';

@@ -2,7 +2,8 @@ import { REGIONS } from '../../../../core/gke/catalog/locations.ts';
 import { findMachineType, findUnlistedType, MACHINE_TYPES } from '../../../../core/gke/catalog/machine-types.ts';
 import { PRICE_REGION } from '../../../../core/gke/catalog/prices.ts';
 import { isPricedLocally, machineMonthlyCost } from '../../../../core/gke/cost.ts';
-import { formatBytes, formatWholeMoney } from '../../../lib/format.ts';
+import { sizeText } from '../../../../core/gke/wording.ts';
+import { formatWholeMoney } from '../../../lib/format.ts';
 
 export interface Choice {
   value: string;
@@ -78,7 +79,7 @@ export function describeMachine(name: string, spot = false, location?: string): 
   const elsewhere = isPricedLocally(machine, location) ? '' : ` in ${PRICE_REGION}`;
   return [
     `${machine.vcpus} vCPU${machine.sharedCore ? ' (shared)' : ''}`,
-    formatBytes(machine.memoryBytes),
+    sizeText(machine.memoryBytes),
     ...(machine.arch === 'arm64' ? ['Arm'] : []),
     `${formatWholeMoney(machineMonthlyCost(machine, spot, location))} a month${elsewhere}`,
   ].join(' · ');

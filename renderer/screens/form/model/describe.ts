@@ -1,4 +1,4 @@
-import { plural } from '../../../lib/format.ts';
+import { plural } from '../../../../core/gke/wording.ts';
 import { NAMES } from './choices.ts';
 import { differingFields } from './differences.ts';
 import { filledRows, type Draft, type PoolDraft, type Row } from './draft.ts';

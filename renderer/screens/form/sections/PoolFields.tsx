@@ -2,7 +2,7 @@ import { Checkbox, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { bootDiskTypes, DISK_TYPES, IMAGE_TYPES } from '../../../../core/gke/catalog/disks.ts';
 import { findMachineType } from '../../../../core/gke/catalog/machine-types.ts';
-import { plural } from '../../../lib/format.ts';
+import { plural } from '../../../../core/gke/wording.ts';
 import { useForm, usePoolFields } from '../inputs/binding.ts';
 import {
   MachineField,
