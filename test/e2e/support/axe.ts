@@ -5,8 +5,10 @@ async function seriousFindings(page: Page, rules?: string[]) {
   await page.waitForFunction(() =>
     document.getAnimations().every((a) => a.playState !== 'running' || a.effect?.getTiming().iterations === Infinity),
   );
+  // Sending axe's megabyte of source costs more than running it, so a page gets it once.
+  const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
   // The default mode opens a second page, which Electron does not allow.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'] });
   const { violations } = await (rules ? axe.withRules(rules) : axe).analyze();
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
