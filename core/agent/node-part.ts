@@ -24,7 +24,7 @@ async function ask<T>(request: (kube: KubernetesApi) => Promise<T>): Promise<T> 
   return request(connect(access(), { clock, signal: done.signal, patienceMs: 0 })).finally(() => done.abort());
 }
 
-/** Not an informer, whose library would double the memory that each node's part takes. */
+/** Ends at the collection's first change after that version, or when the watch times out. */
 async function nextChange(path: string, resourceVersion: string): Promise<void> {
   const { endpoint, ca, user } = access();
   const url = `https://${endpoint}${path}?watch=1&resourceVersion=${resourceVersion}&timeoutSeconds=${WATCH_SECONDS}`;

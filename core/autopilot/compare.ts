@@ -7,8 +7,8 @@ import type { Manifest, ManifestError } from './manifests/index.ts';
 import { type Demand, demandOf, type StandardPool } from './standard-pool.ts';
 import { workloadOf } from './workload.ts';
 
-export type { Bill, Bills, BreakEven } from './comparison/bills.ts';
-export type { Load, PackedNode, StandardPool, Unplaced } from './standard-pool.ts';
+export type { Bill, BreakEven } from './comparison/bills.ts';
+export type { PackedNode, Unplaced } from './standard-pool.ts';
 export type { ComparedObject, Range };
 
 export interface PoolChoice extends PoolTerms, Partial<Pick<StandardPool, 'machineType' | 'nodeCount'>> {

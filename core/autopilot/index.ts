@@ -7,7 +7,7 @@ import { authorize, type Finding, validate, type Violations, violationsOf } from
 import { groupKind, valueAt } from './workload.ts';
 
 export { isManagedNamespace } from './namespaces.ts';
-export { ruleFor, RULES } from './rules/index.ts';
+export { RULES } from './rules/index.ts';
 export type { Rule } from './rules/rule.ts';
 export type { Finding, Violations };
 

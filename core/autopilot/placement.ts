@@ -12,7 +12,7 @@ import {
 import { COMPUTE_CLASS } from '../gke/compute-classes/spec.ts';
 import { podRequest } from '../gke/pod-requests.ts';
 
-export { ACCELERATOR, ACCELERATOR_COUNT, COMPUTE_CLASS, GPU, TPU, TPU_ACCELERATOR };
+export { ACCELERATOR, ACCELERATOR_COUNT, COMPUTE_CLASS, GPU, TPU_ACCELERATOR };
 
 export const MACHINE_FAMILY = 'cloud.google.com/machine-family';
 export const SPOT = 'cloud.google.com/gke-spot';

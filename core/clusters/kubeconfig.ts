@@ -7,7 +7,7 @@ import { API_ONLY_NOTICE } from '../protocol/engine.ts';
 import type { ClusterRecord } from '../store/records.ts';
 import { requireCreated } from './declare/guard.ts';
 import type { Dependencies } from './dependencies.ts';
-import { runtimeOf } from './runtimes.ts';
+import { isReal, runtimeOf } from './runtimes.ts';
 
 // Loaded when needed, since it brings the YAML parser.
 const library = (): Promise<typeof import('../kubeconfig/index.ts')> => import('../kubeconfig/index.ts');
@@ -28,9 +28,9 @@ async function userOf(base: Dependencies, id: string): Promise<KeyPair> {
 
 /** Its credential is signed by the cluster's own client CA, so nothing else accepts it. */
 async function entryOf(base: Dependencies, record: ClusterRecord): Promise<KubeconfigEntry> {
-  const { id, key, runtime, state } = record;
+  const { id, key, state } = record;
   requireCreated(record);
-  if (runtime === 'api-only' || !state.placement || !state.caCertificate) {
+  if (!isReal(base, record) || !state.placement || !state.caCertificate) {
     throw new GkeError('badRequest', `Cluster "${key.name}" has no kubeconfig, as it is ${API_ONLY_NOTICE}`);
   }
   const pair = await userOf(base, id);

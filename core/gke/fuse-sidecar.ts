@@ -3,7 +3,7 @@ import type { V1Container, V1PodSpec, V1ResourceRequirements } from '@kubernetes
 import { parseQuantity } from './quantity.ts';
 
 export const FUSE_DRIVER = 'gcsfuse.csi.storage.gke.io';
-export const FUSE_SIDECAR = 'gke-gcsfuse-sidecar';
+const FUSE_SIDECAR = 'gke-gcsfuse-sidecar';
 export const FUSE_ANNOTATION = 'gke-gcsfuse/volumes';
 
 const DEFAULT_REQUESTS = { cpu: '250m', memory: '256Mi', 'ephemeral-storage': '5Gi' };

@@ -7,7 +7,6 @@ export type {
   Operation_TypeJson as OperationType,
 } from './generated/google/container/v1/cluster_service_pb.ts';
 export type {
-  AddonsConfigJson as AddonsConfig,
   ClusterUpdateJson as ClusterUpdate,
   MaintenancePolicyJson as MaintenancePolicy,
   NodePool_UpgradeSettingsJson as UpgradeSettings,

@@ -14,7 +14,7 @@ export function holderOf(key: ClusterKey, { metadata }: V1Pod): TokenHolder {
   return { cluster: clusterName(key), namespace: metadata?.namespace ?? '', pod: metadata?.name ?? '' };
 }
 
-export function usesNodeAccount(pod: V1Pod, node: V1Node): boolean {
+function usesNodeAccount(pod: V1Pod, node: V1Node): boolean {
   return pod.spec?.hostNetwork === true || node.metadata?.labels?.[SERVER_LABEL] !== 'true';
 }
 

@@ -54,7 +54,7 @@ export interface ImageName {
   digest?: string;
 }
 
-export const DOCKER_HUB = 'docker.io';
+const DOCKER_HUB = 'docker.io';
 
 const LONGEST_NAME = 512;
 const HOST = /^[a-z\d]+(?:(?:\.|-+)[a-z\d]+)*(?::\d{1,5})?$/;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { SIMULATE_NODES } from './simulated.ts';
 
-export const DEFAULT_PORT = 4588;
+const DEFAULT_PORT = 4588;
 
 // People read these messages, in the window and from `drydock config set`.
 const httpUrl = z.url({ protocol: /^https?$/, error: 'The address must be a whole http:// or https:// URL' });

@@ -32,12 +32,7 @@ export class Admission {
   readonly #classes: ClassLookup;
   readonly #warnings = new Map<string, string[]>();
 
-  constructor(
-    config: WardenConfig,
-    record: RecordDecision,
-    allowlists: () => Promise<string[]>,
-    classes: ClassLookup = async () => new Map(),
-  ) {
+  constructor(config: WardenConfig, record: RecordDecision, allowlists: () => Promise<string[]>, classes: ClassLookup) {
     this.#classes = classes;
     this.#config = config;
     this.#record = record;

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { AddonContext, ComponentPlace } from '../../clusters/addons/addon.ts';
 import { ignoreStatus } from '../../kube/api.ts';
 import { Listeners } from '../../timing/listeners.ts';
+import { GATEWAY_CLASSES } from '../../traffic/gateway/classes.ts';
 import type { Balancers, BalancerState, LoadBalancer, Owner } from '../../traffic/model.ts';
 import { frontAddress } from './addresses.ts';
 import type { StoredCompute } from './compute.ts';
@@ -12,7 +13,10 @@ import type { Description, ProxyRecord } from './records.ts';
 /** One of the two ranges from which Google's global proxies and its probers reach backends. */
 const GOOGLE_RANGE = '35.191.0.0/16';
 /** The classes whose proxies are in the network's proxy-only subnet. */
-const REGIONAL_CLASSES = ['gce-internal', 'gke-l7-rilb', 'gke-l7-regional-external-managed'];
+const REGIONAL_CLASSES = [
+  'gce-internal',
+  ...GATEWAY_CLASSES.filter(({ regional }) => regional).map(({ name }) => name),
+];
 
 function localUrlsOf(balancer: LoadBalancer, { localPorts }: ComponentPlace): BalancerState['localUrls'] {
   const fronts = balancer.type === 'application' ? balancer.listeners : balancer.ports;

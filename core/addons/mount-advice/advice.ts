@@ -9,7 +9,7 @@ const FAILED_MOUNTS: Resource<CoreV1Event> = { path: `${EVENTS.path}?fieldSelect
 const SEE_DENIALS = 'The Cloud screen lists the denied call, with the gcloud and Terraform lines that grant it.';
 
 /** A driver that is on is not registered either until its plugin has started, which needs no advice. */
-export function adviceFor(message: string, { name, addonsConfig, secretManagerConfig }: Cluster): string | undefined {
+function adviceFor(message: string, { name, addonsConfig, secretManagerConfig }: Cluster): string | undefined {
   const update = `gcloud container clusters update ${name}`;
   const rows: [RegExp, string | false][] = [
     [

@@ -3,7 +3,7 @@ import { deletePolicy } from '../iam/policies.ts';
 import { putWithinLimits } from '../shared/limits.ts';
 import type { Settings } from './settings.ts';
 
-export const REPOSITORIES = 'artifactRepositories';
+const REPOSITORIES = 'artifactRepositories';
 
 export interface RepositoryKey {
   project: string;

@@ -31,7 +31,7 @@ export const pathSegment = syntax(
   "may not be '.' or '..', and may not contain '/' or '%'",
 );
 
-export const labelValue = syntax(
+const labelValue = syntax(
   /^(?:[a-z\d](?:[\w.-]*[a-z\d])?)?$/i,
   63,
   `a valid label must be an empty string or consist of alphanumeric characters, '-', '_' or '.', ${ENDS}`,

@@ -52,7 +52,7 @@ const LOADS: Load[] = ['least', 'most'];
 /** Smaller shared-core machines have little room beside GKE's own Pods. */
 const OFFERED = MACHINE_TYPES.filter(({ billedVcpus }) => billedVcpus >= 1);
 
-export function nodesCost(pool: StandardPool, nodes: number): number {
+function nodesCost(pool: StandardPool, nodes: number): number {
   return totalOf(poolCostItems(nodePoolOf(pool), nodes));
 }
 

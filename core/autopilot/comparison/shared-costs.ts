@@ -4,13 +4,15 @@ import type {
   V1Ingress,
   V1PersistentVolumeClaim,
   V1PersistentVolumeClaimSpec,
-  V1Service,
   V1StatefulSet,
   V1StorageClass,
 } from '@kubernetes/client-node';
 import { type CostItem, forwardingRulesItem, volumesItem } from '../../gke/cost.ts';
 import { isObject } from '../../gke/json.ts';
 import { GIB, toUnits } from '../../gke/quantity.ts';
+import { classOf } from '../../traffic/ingress/class.ts';
+import { allowsHttp, namesCertificates } from '../../traffic/ingress/frontend.ts';
+import { wantsLoadBalancer } from '../../traffic/services.ts';
 import type { Load } from '../standard-pool.ts';
 import { plural } from '../../gke/wording.ts';
 import { groupKind, valueAt, workloadOf } from '../workload.ts';
@@ -20,14 +22,8 @@ const DISK_DRIVERS = ['pd.csi.storage.gke.io', 'kubernetes.io/gce-pd'];
 const DEFAULT_CLASS = 'standard-rwo';
 const GKE_CLASSES = { [DEFAULT_CLASS]: 'pd-balanced', 'premium-rwo': 'pd-ssd', standard: 'pd-standard' };
 
-function ingressRules({ metadata, spec }: V1Ingress): number {
-  const annotations = metadata?.annotations ?? {};
-  if (!(annotations['kubernetes.io/ingress.class'] ?? spec?.ingressClassName ?? 'gce').startsWith('gce')) return 0;
-  const certificates =
-    spec?.tls?.length ||
-    annotations['networking.gke.io/managed-certificates'] ||
-    annotations['ingress.gcp.kubernetes.io/pre-shared-cert'];
-  return Number(annotations['kubernetes.io/ingress.allow-http'] !== 'false') + Number(Boolean(certificates));
+function ingressRules(ingress: V1Ingress): number {
+  return classOf(ingress) ? Number(allowsHttp(ingress)) + Number(namesCertificates(ingress)) : 0;
 }
 
 /** A Gateway's fields have not been checked. */
@@ -40,7 +36,7 @@ function gatewayRules(gateway: KubernetesObject): number {
 function forwardingRules(object: KubernetesObject): number {
   switch (groupKind(object)) {
     case 'Service':
-      return Number((object as V1Service).spec?.type === 'LoadBalancer');
+      return Number(wantsLoadBalancer(object));
     case 'Ingress.networking.k8s.io':
       return ingressRules(object);
     case 'Gateway.gateway.networking.k8s.io':

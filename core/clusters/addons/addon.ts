@@ -18,8 +18,8 @@ import type { Reconcile } from '../../timing/serialise.ts';
 import type { Disks } from '../disks/disks.ts';
 
 export type { Source as DiskSource } from '../disks/disks.ts';
-export { isDown, isLeaving, nodeSpec } from '../nodes.ts';
-export type { ClusterRecord, ComponentPlace, ComponentSpec, ControlPlaneSettings, NodeRecord, PoolRecord };
+export { isDown, isLeaving } from '../nodes.ts';
+export type { ComponentPlace, ComponentSpec, ControlPlaneSettings, NodeRecord, PoolRecord };
 
 /** One feature of GKE inside a cluster. Only `name` and `enabled` are required. */
 export interface Addon {
@@ -91,7 +91,6 @@ export interface AddonCluster {
 export interface Declared {
   cluster: ClusterRecord;
   pools: PoolRecord[];
-  /** `nodeSpec` gives each one's labels, taints and size. */
   nodes: NodeRecord[];
   /** The unfinished ones. */
   operations: OperationRecord[];

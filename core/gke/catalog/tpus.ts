@@ -1,4 +1,4 @@
-import { MACHINE_TYPES, type MachineType } from './machine-types.ts';
+import type { MachineType } from './machine-types.ts';
 
 /** By machine family. */
 const MODELS = new Map([
@@ -29,10 +29,6 @@ export function tpusOf({ family, name }: MachineType): Tpus | undefined {
   if (!type) return undefined;
   const count = Number(/(\d+)t$/.exec(name)?.[1]);
   return { type, count, topology: `${ONE_HOST[count]}${THREE_DIMENSIONS.includes(family) ? 'x1' : ''}` };
-}
-
-export function tpuMachines(type: string): MachineType[] {
-  return MACHINE_TYPES.filter((machine) => MODELS.get(machine.family) === type);
 }
 
 /** How many chips a topology such as `2x4` has. NaN for other text. */

@@ -98,7 +98,7 @@ function hasAccelerators(pool: NodePool, priority: Priority): boolean {
 }
 
 /** A field that the priority leaves out allows anything, `spot` too. Without `zone`, any of the pool's will do. */
-export function meets(pool: NodePool, zone: string | undefined, priority: Priority): boolean {
+function meets(pool: NodePool, zone: string | undefined, priority: Priority): boolean {
   const { config = {} } = pool;
   const { nodepools, storage = {}, location: { zones = [] } = {} } = priority;
   if (nodepools) return nodepools.includes(pool.name ?? '');

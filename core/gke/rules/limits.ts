@@ -5,10 +5,10 @@ import { invalid, type Problem, type Problems } from '../problem.ts';
 import { KIB } from '../quantity.ts';
 
 /** Drydock's own, where Google publishes none. */
-export const OWN_LIMITS = { text: 4096, entries: 256, pools: 200, settings: 64 * KIB, cluster: 2048 * KIB };
+const OWN_LIMITS = { text: 4096, entries: 256, pools: 200, settings: 64 * KIB, cluster: 2048 * KIB };
 
 /** From GKE's API reference. */
-export const GKE_LIMITS = { nodeLabels: 1024, metadataValue: 32 * KIB, metadata: 512 * KIB };
+const GKE_LIMITS = { nodeLabels: 1024, metadataValue: 32 * KIB, metadata: 512 * KIB };
 
 const USERS_KEYS = new Set(['labels', 'resourceLabels', 'metadata', 'maintenanceExclusions', 'sysctls']);
 const SHOWN_KEY_LENGTH = 100;

@@ -1,6 +1,6 @@
 import { SETTINGS, type Resource, type Setting } from './table.ts';
 
-export type { Effect, Resource, Setting } from './table.ts';
+export type { Setting } from './table.ts';
 
 export function fieldsOf(resource: Resource): string[] {
   return Object.keys(SETTINGS[resource]).filter((path) => !path.includes('.'));

@@ -10,19 +10,13 @@ import {
   type SampleView,
 } from '../../protocol/sample.ts';
 import { NODE_PROGRAMS, REGISTRY_PROGRAM } from '../../runtime/docker/image-names.ts';
-import { unlessAborted } from '../../timing/waiting.ts';
+import { allEnded, unlessAborted } from '../../timing/waiting.ts';
 import { BUCKET, OBJECT, PROJECT } from './application.ts';
 import { MEMBER, provideBucket, removeBucket } from './bucket.ts';
 import { Side } from './side.ts';
 
 const MINORS = [minorOf(DEFAULT_VERSION)];
 const UNUSED_IMAGES = [SAMPLE_IMAGE, REGISTRY_PROGRAM.image, ...Object.values(NODE_PROGRAMS).map(({ image }) => image)];
-
-/** Neither side's failure cuts the other short. */
-async function allOf(work: Promise<void>[]): Promise<void> {
-  await Promise.allSettled(work);
-  await Promise.all(work);
-}
 
 /** One application that reads a bucket, on an Autopilot cluster and a Standard one. It is made through Google's APIs. */
 export class Sample {
@@ -49,11 +43,11 @@ export class Sample {
   async provide(signal: AbortSignal, onDownload: (view?: DownloadView) => void): Promise<void> {
     await provideBucket(this.#client);
     await unlessAborted(this.#download(onDownload), signal).finally(() => onDownload());
-    await allOf(this.#sides.map((side) => side.provide(signal)));
+    await allEnded(this.#sides.map((side) => side.provide(signal)));
   }
 
   async remove(signal: AbortSignal): Promise<void> {
-    await allOf(this.#sides.map((side) => side.remove(signal)));
+    await allEnded(this.#sides.map((side) => side.remove(signal)));
     await removeBucket(this.#client);
   }
 

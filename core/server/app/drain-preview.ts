@@ -5,6 +5,7 @@ import type { ManagerContext } from '../../clusters/context.ts';
 import { sizesAt } from '../../clusters/declare/pool-records.ts';
 import { isDown, isLeaving } from '../../clusters/nodes.ts';
 import { surplus } from '../../clusters/reconcile/pool-size.ts';
+import { isReal } from '../../clusters/runtimes.ts';
 import { GkeError } from '../../gke/errors.ts';
 import { isFinished, namespacedName } from '../../gke/objects.ts';
 import type { Caches } from '../../kube/caches.ts';
@@ -78,7 +79,7 @@ export async function previewDrain(
     change !== 'delete' || pools.some(({ pool }) => pool.nodeDrainConfig?.respectPdbDuringNodePoolDeletion);
   const patienceSeconds = respected ? store.settings.get().drainTimeoutSeconds : 0;
   const counts = { going: going.length, staying: staying.length, patienceSeconds };
-  if (record.runtime === 'api-only') return { ...counts, moved: [], pending: [], lost: [], emptied: [], budgets: [] };
+  if (!isReal(context, record)) return { ...counts, moved: [], pending: [], lost: [], emptied: [], budgets: [] };
 
   const caches = live.get(record.id)?.caches;
   if (caches) await waitAtMost(caches.synced(READ), PATIENCE_MS, clock);

@@ -4,6 +4,7 @@ import { podMonthlyCost } from '../../autopilot/cost.ts';
 import { isManagedNamespace } from '../../autopilot/namespaces.ts';
 import { isAutopilot, isSpotPool } from '../../gke/cluster-features.ts';
 import { forwardingRulesItem, type CostItem, type PoolSizes } from '../../gke/cost.ts';
+import { isFinished } from '../../gke/objects.ts';
 import { podRequests } from '../../gke/pod-requests.ts';
 import type {
   ClusterDetail,
@@ -161,9 +162,9 @@ export class AppViews {
   #billedPods({ id, cluster }: ClusterRecord): ClusterDetail['billedPods'] {
     const pods = isAutopilot(cluster) ? this.#context.live.get(id)?.caches.objects(PODS) : undefined;
     if (!pods) return undefined;
-    const specs = pods.flatMap(({ metadata, spec, status }) => {
-      const finished = status?.phase === 'Succeeded' || status?.phase === 'Failed';
-      return spec?.nodeName && !finished && !isManagedNamespace(metadata?.namespace) ? spec : [];
+    const specs = pods.flatMap((pod) => {
+      const { metadata, spec } = pod;
+      return spec?.nodeName && !isFinished(pod) && !isManagedNamespace(metadata?.namespace) ? spec : [];
     });
     const requests = specs.map((spec) => podRequests(spec));
     return {

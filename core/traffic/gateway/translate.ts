@@ -35,7 +35,7 @@ export interface GatewayTranslation {
 }
 
 /** Undefined for another controller's Gateway. */
-export function gatewayClassOf(gateway: Custom): GatewayClass | undefined {
+function gatewayClassOf(gateway: Custom): GatewayClass | undefined {
   const className = gatewayClassNameSchema.safeParse(gateway.spec).data?.gatewayClassName;
   return GATEWAY_CLASSES.find(({ name }) => name === className);
 }

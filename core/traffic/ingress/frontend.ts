@@ -20,6 +20,16 @@ import { MANAGED_CERTIFICATES, managedCertificatesOf, provision } from './manage
 const GLOBAL_ADDRESS = 'kubernetes.io/ingress.global-static-ip-name';
 const REGIONAL_ADDRESS = 'kubernetes.io/ingress.regional-static-ip-name';
 const ALLOW_HTTP = 'kubernetes.io/ingress.allow-http';
+const PRE_SHARED = 'ingress.gcp.kubernetes.io/pre-shared-cert';
+
+export function allowsHttp(ingress: V1Ingress): boolean {
+  return !/^(false|f|0)$/i.test(annotationOf(ingress, ALLOW_HTTP) ?? '');
+}
+
+export function namesCertificates(ingress: V1Ingress): boolean {
+  const annotated = [MANAGED_CERTIFICATES, PRE_SHARED].flatMap((name) => listIn(annotationOf(ingress, name)));
+  return annotated.length > 0 || (ingress.spec?.tls ?? []).some(({ secretName }) => secretName);
+}
 
 export interface GkeWarning {
   reason: string;
@@ -111,7 +121,7 @@ function managedCertificates({ ingress, site, internal, advice, warnings }: Draf
 function certificatesOf(draft: Draft): (Certificate | undefined)[] {
   const { ingress, site } = draft;
   const hosts = [...new Set((ingress.spec?.rules ?? []).flatMap(({ host }) => host || []))];
-  const preShared = listIn(annotationOf(ingress, 'ingress.gcp.kubernetes.io/pre-shared-cert'));
+  const preShared = listIn(annotationOf(ingress, PRE_SHARED));
   draft.advice.push(...preShared.map(standInCertificate));
   return [
     ...managedCertificates(draft),
@@ -181,7 +191,7 @@ export function frontendOf(draft: Draft, rules: Rule[]): { listeners: Listener[]
   const { ingress, site, internal } = draft;
   const certificates = certificatesOf(draft);
   const hasTls = certificates.length > 0;
-  const hasHttp = !/^(false|f|0)$/i.test(annotationOf(ingress, ALLOW_HTTP) ?? '');
+  const hasHttp = allowsHttp(ingress);
   if (!hasHttp && !hasTls) {
     const message = `invalid configuration: both HTTP and HTTPS are disabled (${ALLOW_HTTP} is false and there is no valid TLS configuration); your Ingress will not be able to serve any traffic`;
     throw cannotEnsure(draft, message, {

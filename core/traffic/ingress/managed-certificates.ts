@@ -9,7 +9,7 @@ import { classOf } from './class.ts';
 
 export const MANAGED_CERTIFICATES = 'networking.gke.io/managed-certificates';
 /** With the value `missing`, a ManagedCertificate's domains count as pointing nowhere. */
-export const DNS = 'drydock/dns';
+const DNS = 'drydock/dns';
 
 const domain = z
   .string()

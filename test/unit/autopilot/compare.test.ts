@@ -261,6 +261,28 @@ test('load balancers and volumes are on both bills', () => {
   }
 });
 
+test('forwarding rules are billed only where GKE makes them', () => {
+  const billed = (object) =>
+    compareObjects([object]).standard.items.find(({ label }) => label.startsWith('Load balancing'))?.label;
+  const ingress = (annotations, more) => ({
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { name: 'web', annotations },
+    spec: { defaultBackend: { service: { name: 'a', port: { number: 80 } } }, tls: [{ secretName: 'tls' }], ...more },
+  });
+  const service = (loadBalancerClass) => ({
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 'web' },
+    spec: { type: 'LoadBalancer', loadBalancerClass, ports: [{ port: 80 }] },
+  });
+  expect(billed(ingress({ 'kubernetes.io/ingress.class': 'gce-internal' }))).toContain('2 forwarding rules');
+  expect(billed(ingress({ 'kubernetes.io/ingress.allow-http': 'False' }))).toContain('1 forwarding rule');
+  expect(billed(ingress({}, { ingressClassName: 'gce' }))).toBeUndefined();
+  expect(billed(service('networking.gke.io/l4-regional-external'))).toContain('1 forwarding rule');
+  expect(billed(service('example.com/own'))).toBeUndefined();
+});
+
 test('a deployment replaces just the clusters whose manifests or pool have changed', () => {
   const labels = (...args) =>
     Object.values(ordersOf(compareSample('spot-batch', ...args))).map(({ cluster }) =>

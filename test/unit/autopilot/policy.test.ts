@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { podMonthlyCost } from '../../../core/autopilot/cost.ts';
-import { review, ruleFor, RULES } from '../../../core/autopilot/index.ts';
+import { review, RULES } from '../../../core/autopilot/index.ts';
+import { ruleFor } from '../../../core/autopilot/rules/index.ts';
 import { authorize } from '../../../core/autopilot/validate.ts';
 import { containersOf, valueAt, workloadOf } from '../../../core/autopilot/workload.ts';
 import { ALLOWLISTED, CASES } from '../../cases/autopilot/index.ts';

@@ -7,7 +7,8 @@ import { EventRecorder } from '../../../kube/events.ts';
 import { objectPath, SERVICES } from '../../../kube/resources.ts';
 import { reconcileEach } from '../../../timing/each.ts';
 import type { Balancers, ComputeResources } from '../../../traffic/model.ts';
-import { describeService, ownerOf, wantsLoadBalancer } from './describe.ts';
+import { wantsLoadBalancer } from '../../../traffic/services.ts';
+import { describeService, ownerOf } from './describe.ts';
 import { LOCAL_URLS, localUrlsName, localUrlsOf, schemeOf, TERRAFORM_LOCAL_URLS } from './local-urls.ts';
 
 class ServiceController {

@@ -1,15 +1,10 @@
 import type { V1Service } from '@kubernetes/client-node';
-import { isInternalService } from '../../../traffic/internal.ts';
 import type { ComputeResources, NetworkBalancer, Owner } from '../../../traffic/model.ts';
+import { isInternalService } from '../../../traffic/services.ts';
 import { annotatedPorts } from './local-urls.ts';
 
 const ADDRESS_NAMES = 'networking.gke.io/load-balancer-ip-addresses';
 const GLOBAL_ACCESS = 'networking.gke.io/internal-load-balancer-allow-global-access';
-
-export function wantsLoadBalancer({ metadata, spec }: V1Service): boolean {
-  const ours = !spec?.loadBalancerClass || spec.loadBalancerClass.startsWith('networking.gke.io/');
-  return spec?.type === 'LoadBalancer' && ours && !metadata?.deletionTimestamp;
-}
 
 export function ownerOf({ metadata: { namespace = '', name = '', uid = '' } = {} }: V1Service): Owner {
   return { kind: 'Service', namespace, name, uid };

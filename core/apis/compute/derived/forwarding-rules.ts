@@ -3,7 +3,7 @@ import { regionOf } from '../../../gke/names.ts';
 import { resource, SERVICES } from '../../../kube/resources.ts';
 import type { ClusterRecord } from '../../../store/records.ts';
 import { waitAtMost } from '../../../timing/waiting.ts';
-import { isInternalService } from '../../../traffic/internal.ts';
+import { isInternalService } from '../../../traffic/services.ts';
 import { cloudName } from '../../../traffic/site.ts';
 import type { ApiContext } from '../../api.ts';
 import { computeLink } from '../../shared/identity.ts';

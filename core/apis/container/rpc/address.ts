@@ -23,7 +23,7 @@ export interface Place {
   location: string;
 }
 
-export const ANY_LOCATION = '-';
+const ANY_LOCATION = '-';
 
 const OLDER_FIELDS = {
   projects: 'projectId',

@@ -11,7 +11,7 @@ import type { ApiContext } from '../../api.ts';
 import { createCrc32c } from '../../shared/crc32c.ts';
 import { Md5, THREAD_FROM_BYTES } from './md5.ts';
 
-export const MAX_OBJECT_BYTES = 5 * 2 ** 40;
+const MAX_OBJECT_BYTES = 5 * 2 ** 40;
 const BUFFER_BYTES = 1024 * 1024;
 /** V8 would let far more spent chunks pile up before it freed them. */
 const COLLECT_EVERY_BYTES = 8 * 1024 * 1024;
