@@ -29,13 +29,16 @@ const BENCHMARKS = [
   'planner',
   'simulated',
   'idle',
+  'growth',
 ];
 
 function figure(value: number | undefined, unit: string): string {
   return value === undefined ? '' : `${Number(value.toPrecision(3))} ${unit}`;
 }
 
-function cells({ what, unit, value, baseline, target: { ratio, under, over } }: Row): string[] {
+function cells({ what, unit, value, baseline, target: wanted }: Row): string[] {
+  if (!wanted) return [what, figure(value, unit), '', '', '', ''];
+  const { ratio, under, over } = wanted;
   const limit = under ?? (ratio === undefined ? (baseline ?? 0) + (over ?? 0) : ratio * (baseline ?? 0));
   const target = under !== undefined ? `under ${under} ${unit}` : ratio ? `${ratio}x` : `+${over} ${unit}`;
   const measured = baseline ? `${(value / baseline).toFixed(2)}x` : '';

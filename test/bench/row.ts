@@ -5,7 +5,7 @@ export interface Row {
   value: number;
   baseline?: number;
   /** At most this multiple of the baseline, under this value, or at most this much over the baseline. */
-  target: { ratio?: number; under?: number; over?: number };
+  target?: { ratio?: number; under?: number; over?: number };
 }
 
 export function percentile(samples: number[], fraction: number): number {
