@@ -15,12 +15,12 @@ function tool(name: string, ...args: string[]): Promise<number> {
 async function lint(): Promise<number> {
   // oxlint's settings are TypeScript, which Node reads unasked only from 22.18 on.
   process.env.NODE_OPTIONS = [process.env.NODE_OPTIONS ?? '', ...process.execArgv].join(' ');
-  const codes = [
-    await tool('prettier', '--check', '--log-level', 'warn', '.'),
-    await tool('oxlint', '--type-aware', '--deny-warnings'),
-    await tool('tsc', '--project', '.'),
-    await tool('tsc', '--project', 'renderer'),
-  ];
+  const codes = await Promise.all([
+    tool('prettier', '--check', '--log-level', 'warn', '.'),
+    tool('oxlint', '--type-aware', '--deny-warnings'),
+    tool('tsc', '--project', '.'),
+    tool('tsc', '--project', 'renderer'),
+  ]);
   return Math.max(...codes);
 }
 

@@ -12,8 +12,10 @@ import { checkCgroups, checkDisk, checkInotify } from '../../../core/runtime/doc
 import { addonImages, k3sImage } from '../../../core/runtime/docker/image-names.ts';
 import { planControlPlane } from '../../../core/runtime/docker/specs/control-plane.ts';
 import { kubeletMaySet, planNode } from '../../../core/runtime/docker/specs/node.ts';
+import { START_SCRIPT } from '../../../core/runtime/docker/specs/node-scripts.ts';
 import { K3S_CONFIG } from '../../../core/runtime/docker/specs/plan.ts';
 import { planAgent } from '../../../core/runtime/docker/specs/agent.ts';
+import { exec } from '../../support/exec.ts';
 
 const key = { project: 'demo', location: 'us-central1-a', name: 'shop' };
 const cluster = {
@@ -42,6 +44,12 @@ const configOf = ({ files }) => JSON.parse(files[K3S_CONFIG]);
 test.each(SUPPORTED_MINORS)('Kubernetes %s has its images', (minor) => {
   expect(k3sImage(minor, {})).toMatch(`rancher/k3s:v${minor}.`);
   expect(addonImages(minor)).toHaveLength(2);
+});
+
+test.each([cluster.version, '1.99.0-gke.1'])("a node's start script is sound shell on %s", async (version) => {
+  const engine = around({}, { k3sImages: { '1.99': 'rancher/k3s:next' } });
+  const input = planNode(cluster, { ...node, version }, engine).files[START_SCRIPT];
+  expect(await exec('sh', ['-n'], { input })).toEqual({ code: 0, stdout: '', stderr: '' });
 });
 
 describe('container specs', () => {
@@ -203,7 +211,7 @@ test("a cluster's subnet is clear of its own ranges, even where they cover the p
 
 test("a cluster made with k3s's own ranges keeps them", () => {
   const config = configOf(planControlPlane(cluster, around()));
-  expect(Object.keys(config).filter((name) => /cidr|controller-manager/.test(name))).toEqual([]);
+  expect(JSON.stringify(config)).not.toContain('cidr');
 });
 
 test("the doctor's fixes name what is lacking", () => {

@@ -27,6 +27,8 @@ export const SERVER_DIR = `${K3S_DIR}/server`;
 const HOSTNAME = 'control-plane';
 /** Eight times a node's. On GKE it has machines of its own, and here all else waits for it, starting nodes most of all. */
 const CPU_SHARES = 8192;
+/** The controller manager starts with over a hundred requests, and k3s leaves it at 20 a second. A later flag wins. */
+const CONTROLLER_RATES = ['kube-api-qps=200', 'kube-api-burst=400'];
 
 /**
  * k3s sends this whole file after its own certificate, and gives it to nodes and pods to trust. OpenSSL follows the
@@ -75,10 +77,11 @@ function serverConfig(cluster: ClusterSpec, accessArgs: string[]): object {
     'disable-network-policy': !networkPolicy,
     'kube-apiserver-arg': [versionArg(cluster.version), ...accessArgs, ...added('apiServerArgs')],
     'kube-scheduler-arg': unlessEmpty(added('schedulerArgs')),
-    'kube-controller-manager-arg': unlessEmpty([
+    'kube-controller-manager-arg': [
+      ...CONTROLLER_RATES,
       ...(ranges ? ['allocate-node-cidrs=false'] : []),
       ...added('controllerManagerArgs'),
-    ]),
+    ],
   };
 }
 
