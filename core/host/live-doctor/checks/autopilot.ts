@@ -10,7 +10,8 @@ export const autopilotCluster: CheckDefinition = {
   needs: ['images'],
   fix: CLUSTER_FIX,
   async run(context) {
-    const { summary } = await createCluster(context, AUTOPILOT, { autopilot: { enabled: true } });
+    const on = { enabled: true };
+    const { summary } = await createCluster(context, AUTOPILOT, { autopilot: on, secretManagerConfig: on });
     return `An Autopilot cluster of version ${summary.version} runs.`;
   },
 };

@@ -8,7 +8,8 @@ import { identity } from './identity.ts';
 import { gkeKinds, metrics } from './inside.ts';
 import { engine, images } from './machine.ts';
 import { bucketMount } from './mounts.ts';
-import { dns, ingress, loadBalancer, otherNode, sameNode } from './network.ts';
+import { dns, gateway, ingress, loadBalancer, otherNode, sameNode } from './network.ts';
+import { secretMount } from './secrets.ts';
 import { simulatedNodes } from './simulated.ts';
 import { snapshot } from './snapshot.ts';
 import { registry } from './registry.ts';
@@ -37,11 +38,13 @@ const SIDE_BY_SIDE: CheckDefinition[] = [
   metrics,
   loadBalancer,
   ingress,
+  gateway,
   autopilotCluster,
   autopilotRefusal,
   autopilotService,
   statefulHa,
   bucketMount,
+  secretMount,
   simulatedNodes,
 ];
 

@@ -1,4 +1,4 @@
-import type { CoreV1EventList, V1Ingress, V1Service } from '@kubernetes/client-node';
+import type { CoreV1EventList, V1Ingress, V1Service, V1ServiceStatus } from '@kubernetes/client-node';
 import { LOCAL_URLS } from '../../../addons/load-balancing/services/local-urls.ts';
 import { answerAt } from '../../local-url.ts';
 import { eventually, type CheckContext, type CheckDefinition } from '../check.ts';
@@ -53,12 +53,17 @@ async function whyNoAddress(context: CheckContext, uid = ''): Promise<string> {
   return items.at(-1)?.message ?? 'The load balancer has no address.';
 }
 
-/** `path` is that of a Service or an Ingress. Gives its address. */
+interface Balanced {
+  metadata?: V1Service['metadata'];
+  status?: Pick<V1ServiceStatus, 'loadBalancer'> & { addresses?: { value: string }[] };
+}
+
+/** `path` is that of a Service, an Ingress or a Gateway. Gives its address. */
 function reachLocally(context: CheckContext, path: string): Promise<string> {
   return eventually(context, async () => {
-    const { metadata, status } = await read<V1Service | V1Ingress>(context, STANDARD, path);
+    const { metadata, status } = await read<Balanced>(context, STANDARD, path);
     const url = (JSON.parse(metadata?.annotations?.[LOCAL_URLS] ?? '{}') as Record<string, string>)[80];
-    const address = status?.loadBalancer?.ingress?.[0]?.ip;
+    const address = status?.loadBalancer?.ingress?.[0]?.ip ?? status?.addresses?.[0]?.value;
     if (!url || !address) throw new Error(await whyNoAddress(context, metadata?.uid));
     const answer = await answerAt(url, context.signal).then(
       ({ text }) => text,
@@ -91,5 +96,28 @@ export const ingress: CheckDefinition = {
     await apply(context, STANDARD, object);
     await reachLocally(context, `/apis/networking.k8s.io/v1/namespaces/default/ingresses/${WEB}`);
     return 'This machine reaches a pod through an Ingress, once it has passed its health check.';
+  },
+};
+
+export const gateway: CheckDefinition = {
+  name: 'gateway',
+  needs: [loadBalancer.name],
+  fix: 'Mend the check "ingress" if that failed. If the setting k3sImages is set, it must name releases of k3s.',
+  async run(context) {
+    const [apiVersion, metadata] = ['gateway.networking.k8s.io/v1', { name: WEB }];
+    const listeners = [{ name: 'http', port: 80, protocol: 'HTTP' }];
+    const rules = [{ backendRefs: [{ name: WEB, port: 80 }] }];
+    const objects = [
+      {
+        apiVersion,
+        kind: 'Gateway',
+        metadata,
+        spec: { gatewayClassName: 'gke-l7-global-external-managed', listeners },
+      },
+      { apiVersion, kind: 'HTTPRoute', metadata, spec: { parentRefs: [{ name: WEB }], rules } },
+    ];
+    await apply(context, STANDARD, ...objects);
+    await reachLocally(context, `/apis/${apiVersion}/namespaces/default/gateways/${WEB}`);
+    return 'This machine reaches a pod through a Gateway and its route.';
   },
 };

@@ -29,7 +29,9 @@ export const cluster: CheckDefinition = {
   fix: CLUSTER_FIX,
   async run(context) {
     const addonsConfig = { gkeBackupAgentConfig: { enabled: true } };
-    const { summary, warnings } = await createCluster(context, STANDARD, { initialNodeCount: 2, addonsConfig });
+    const networkConfig = { gatewayApiConfig: { channel: 'CHANNEL_STANDARD' } } as const;
+    const settings = { initialNodeCount: 2, addonsConfig, networkConfig };
+    const { summary, warnings } = await createCluster(context, STANDARD, settings);
     return [`A Standard cluster of version ${summary.version} has ${summary.nodes} ready nodes.`, ...warnings].join(
       ' ',
     );
