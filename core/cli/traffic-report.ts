@@ -30,5 +30,6 @@ export function describeBalancer(balancer: BalancerView): string {
     ...errors.map((error) => `Error: ${error}`),
     ...advice.map(({ cause, fix, harmless }) => `${harmless ? 'Note' : 'Warning'}: ${cause}\n  Fix: ${fix}`),
   ];
-  return [`${kind} ${namespace}/${name} (${className}): ${status}`, ...lines].join('\n').replaceAll('\n', '\n  ');
+  const title = `${kind} ${namespace}/${name}${className ? ` (${className})` : ''}`;
+  return [`${title}: ${status}`, ...lines].join('\n').replaceAll('\n', '\n  ');
 }
