@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { REGION, ZONE } from '../support/api.ts';
 import { serve } from '../support/cli.ts';
 import { startEmulator } from '../support/emulator.ts';
@@ -19,6 +19,7 @@ const folder = mkdtempSync(join(tmpdir(), 'drydock-release-'));
 const dataDir = join(folder, 'data');
 let emulator, standard, autopilot, pod, url;
 
+const logged = vi.spyOn(console, 'error');
 const localUrl = async () =>
   JSON.parse((await standard.get('service', 'blog')).metadata.annotations['drydock/local-urls'])[80];
 
@@ -52,6 +53,7 @@ beforeAll(async () => {
   }
 });
 afterAll(async () => {
+  logged.mockRestore();
   await emulator?.dispose();
   rmSync(folder, { recursive: true });
 });
@@ -82,6 +84,7 @@ test("they gain GKE's kinds, and their critical pods need no quota", async () =>
 test('a load balancer keeps its local URL', async () => {
   expect(await until(() => read(url))).toMatch(/^blog-/);
   expect(await localUrl()).toBe(url);
+  expect(logged.mock.calls.flat().join('\n')).not.toContain('load-balancing keeps failing');
 });
 
 test('they scale, and keep their room on new nodes too', async () => {
@@ -97,7 +100,7 @@ test('they are deleted, and leave only the disk, even one that nothing has recor
   await emulator.finish(await emulator.app(`${emulator.route('standard')}/stop`, {}));
   const { store } = emulator.host.manager.context;
   for (const home of homesIn(store, id)) dropHome(store, home);
-  store.clusters.setState(id, { provisionedWith: 'an earlier version' });
+  store.clusters.setState(id, { provisionedWith: 'an earlier version', hasStock: undefined });
 
   await Promise.all([
     emulator.change('DELETE', emulator.path('standard')),
@@ -105,5 +108,5 @@ test('they are deleted, and leave only the disk, even one that nothing has recor
   ]);
   expect(await engineParts(dataDir)).toEqual({ containers: [], networks: [], volumes: [] });
   const disks = await emulator.app('/cloud/disks');
-  expect(disks).toMatchObject([{ madeIn: 'standard', storedBytes: expect.toSatisfy((bytes) => bytes > 1024) }]);
+  expect(disks).toMatchObject([{ madeIn: 'standard', madeFor: 'default/data', sizeGb: 1, storedBytes: expect.toSatisfy((bytes) => bytes > 1024) }]);
 });

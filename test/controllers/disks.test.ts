@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import tar from 'tar-stream';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { diskVolume } from '../../core/kube/volumes.ts';
+import { diskVolume, FILESTORE, shareVolume } from '../../core/kube/volumes.ts';
 import { snapshot, SNAPSHOT_CLASS } from '../cluster/disks.ts';
 import { PROJECT, ZONE } from '../support/api.ts';
 import { startControlPlane } from '../support/control-plane.ts';
@@ -165,6 +165,34 @@ test('a retained snapshot is imported under another name and restored, and goes 
   ]);
 });
 
+test('a reset brings back a deleted snapshot and a deleted hand-made disk, with their data and records', async () => {
+  const [disk, route] = [`${COMPUTE}/zones/${ZONE}/disks/by-hand`, emulator.route('c')];
+  await kubectl.apply(snapshot('saved', 'copy'));
+  const taken = `${COMPUTE}/global/snapshots/snapshot-${(await ready('saved')).metadata.uid}`;
+  const wanted = { name: 'by-hand', sizeGb: 7, labels: { team: 'data' }, sourceSnapshot: taken.replace('/compute/v1/', '') };
+  await emulator.ok('POST', `${COMPUTE}/zones/${ZONE}/disks`, wanted);
+  const path = disk.replace('/compute/v1/', '');
+  await context().disks.bringIn(id, path);
+  const shown = () => Promise.all([disk, taken].map((each) => emulator.ok('GET', each)));
+  const before = await shown();
+  await emulator.finish(await emulator.app(`${route}/save-checkpoint`, { name: 'both' }));
+
+  await kubectl('delete', 'volumesnapshot/saved');
+  await emulator.ok('DELETE', disk);
+  expect(await names('/global/snapshots')).toEqual([]);
+  await emulator.finish(await emulator.app(`${route}/reset`, { checkpoint: 'both' }));
+  expect(await shown()).toEqual(before);
+  expect(await noteOn(context().disks.volumeOn(path, order('any')))).toBe('first');
+  await kubectl.apply(claim('revived', from('saved'), '3Gi'));
+  expect(await noteOn(await volumeOf('revived'))).toBe('first');
+
+  await kubectl('delete', 'volumesnapshot/saved', 'pvc/revived');
+  await emulator.ok('DELETE', disk);
+  expect(files()).toHaveLength(1);
+  await emulator.finish(await emulator.app(`${route}/delete-checkpoint`, { name: 'both' }));
+  expect(files()).toEqual([]);
+});
+
 test('a dead node loses at once only the disks that ask for a forced attach', async () => {
   const volumes = ['regional-hard-failover', 'other'].map((kind) => {
     const storageClass = { metadata: {}, parameters: { 'availability-class': kind } };
@@ -218,4 +246,27 @@ test("a deleted cluster's disks are kept, an earlier version's too, and another 
   expect([await Promise.all(notes), files()]).toEqual([['older', 'first'], []]);
   for (const path of paths) await emulator.ok('DELETE', `/compute/v1/${path}`);
   expect(await context().monitor.engine.disks.list(next.id)).toEqual([]);
+});
+
+test('a deletion asks the volumes about folders that have no record, and keeps one that has no volume', async () => {
+  const { id: next } = await emulator.cluster('next');
+  await until(() => context().store.clusters.get(next).state.hasStock);
+  const [disk, share, orphan] = ['disk', 'share', 'orphan'].map(order);
+  for (const { name } of [disk, share, orphan])
+    await context().monitor.engine.disks.write(next, name, Readable.from([await content(name)]));
+  const local = (binding) => shareVolume(binding, `/var/lib/drydock/disks/${binding.name}`);
+  const { nodeAffinity } = diskVolume(disk, '', ['us-central1-f'], 2).spec;
+  await (
+    await emulator.kubectl('next')
+  ).apply(
+    { ...local(disk), spec: { ...local(disk).spec, nodeAffinity } },
+    local({ ...share, storageClass: { ...EAGER, provisioner: FILESTORE } }),
+  );
+  context().store.clusters.setState(next, { hasStock: undefined });
+  await emulator.change('DELETE', emulator.path('next'));
+  const shown = await emulator.app('/cloud/disks');
+  expect(Object.fromEntries(shown.map(({ name, zones, sizeGb, storedBytes }) => [name, [zones, sizeGb, storedBytes]]))).toEqual({
+    [disk.name]: [['us-central1-f'], 2, 2560],
+    [orphan.name]: [[ZONE], 1, 2560],
+  });
 });
