@@ -13,7 +13,7 @@ import type { Store } from '../../store/store.ts';
 import type { Clock } from '../../timing/clock.ts';
 import { reconcileEach } from '../../timing/each.ts';
 import { discard, DiskData } from './data.ts';
-import type { Reader } from './files.ts';
+import { whileWanted, type Reader } from './files.ts';
 import * as records from './records.ts';
 import { DISKS, HOMES, SNAPSHOTS, type Disk, type Home, type Snapshot } from './records.ts';
 
@@ -31,13 +31,6 @@ async function emptyDisk(): Promise<DiskContent> {
   pack.entry({ name: 'disk/', type: 'directory', mode: 0o755 });
   pack.finalize();
   return Readable.from(pack);
-}
-
-async function* until(signal: AbortSignal | undefined, content: DiskContent): DiskContent {
-  for await (const chunk of content) {
-    signal?.throwIfAborted();
-    yield chunk;
-  }
 }
 
 /** A volume that was written by hand need not name its disk's zones. */
@@ -96,7 +89,7 @@ export class Disks {
   ): Promise<T> {
     return this.#withVolume(clusterId, volume, async (read) => {
       signal?.throwIfAborted();
-      return read ? read((content) => consume(until(signal, content))) : consume(await emptyDisk());
+      return read ? read((content) => consume(whileWanted(content, signal))) : consume(await emptyDisk());
     });
   }
 

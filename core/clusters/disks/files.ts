@@ -2,11 +2,34 @@ import { createReadStream, createWriteStream, statSync } from 'node:fs';
 import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { MIB } from '../../gke/quantity.ts';
+import { KIB, MIB } from '../../gke/quantity.ts';
 import type { DiskContent } from '../../runtime/disk-folders.ts';
 
 /** Hands the content to `consume`, and rejects if that turns out to be unsound. */
 export type Reader = <T>(consume: (content: DiskContent) => Promise<T>) => Promise<T>;
+
+/**
+ * Larger chunks wait so long for their turn that they outlive the quick collections of garbage, and the full ones that
+ * they then need cost more than the whole copy.
+ */
+const READ_BYTES = 256 * KIB;
+
+/** Only its owner can read the file. */
+export function writeContent(path: string, content: DiskContent): Promise<void> {
+  return pipeline(content, createWriteStream(path, { mode: 0o600, highWaterMark: MIB }));
+}
+
+/** The file is opened only once someone listens for its errors. */
+export async function* contentOf(path: string): DiskContent {
+  yield* createReadStream(path, { highWaterMark: READ_BYTES });
+}
+
+export async function* whileWanted(content: DiskContent, signal: AbortSignal | undefined): DiskContent {
+  for await (const chunk of content) {
+    signal?.throwIfAborted();
+    yield chunk;
+  }
+}
 
 /** The data of snapshots, and of disks that no cluster holds, by their ids. One that is empty has no file. */
 export class DiskFiles {
@@ -22,19 +45,14 @@ export class DiskFiles {
 
   reader(id: string): Reader | undefined {
     if (this.size(id) === undefined) return undefined;
-    const path = this.#path(id);
-    // The file is opened only once someone listens for its errors.
-    async function* content(): DiskContent {
-      yield* createReadStream(path, { highWaterMark: MIB });
-    }
-    return (consume) => consume(content());
+    return (consume) => consume(contentOf(this.#path(id)));
   }
 
   async save(id: string, read: Reader): Promise<void> {
     const next = `${this.#path(id)}.next`;
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
     try {
-      await read((content) => pipeline(content, createWriteStream(next, { mode: 0o600, highWaterMark: MIB })));
+      await read((content) => writeContent(next, content));
       // Only now, so that the pods do not stand still for it.
       const file = await open(next, 'r+');
       await file.sync().finally(() => file.close());

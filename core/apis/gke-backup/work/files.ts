@@ -1,16 +1,14 @@
 // A backup's files, in the data folder and apart from every cluster. Only their owner can read them.
-import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdir, open, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
 import { crc32 } from 'node:zlib';
 import type { KubernetesObject } from '@kubernetes/client-node';
+import { contentOf, writeContent } from '../../../clusters/disks/files.ts';
 import type { Named } from '../../../protocol/backups.ts';
 import type { ApiContext } from '../../api.ts';
 import type { Checksum, Records } from '../records.ts';
 
-const CHUNK_BYTES = 1024 * 1024;
 const OBJECTS = 'objects.json';
 
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
@@ -72,7 +70,7 @@ export class BackupFiles {
   async #write(name: string, chunks: Chunks): Promise<Checksum> {
     const [path, sum] = [join(this.#folder, name), { bytes: 0, crc32: 0 }];
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    await pipeline(summing(chunks, sum), createWriteStream(path, { mode: 0o600, highWaterMark: CHUNK_BYTES }));
+    await writeContent(path, summing(chunks, sum));
     this.#written.push(path);
     return sum;
   }
@@ -81,7 +79,7 @@ export class BackupFiles {
     const [path, sum] = [join(this.#folder, name), { bytes: 0, crc32: 0 }];
     let last: Buffer | undefined;
     try {
-      for await (const chunk of summing(createReadStream(path, { highWaterMark: CHUNK_BYTES }), sum)) {
+      for await (const chunk of summing(contentOf(path), sum)) {
         if (last) yield last;
         last = chunk;
       }

@@ -1,5 +1,6 @@
 // Gives restored claims their volumes.
 import type { V1PersistentVolume, V1PersistentVolumeClaim, V1Pod } from '@kubernetes/client-node';
+import { whileWanted } from '../../../clusters/disks/files.ts';
 import { DISKS } from '../../../clusters/disks/records.ts';
 import { shortHash } from '../../../gke/digest.ts';
 import { ignoreStatus } from '../../../kube/api.ts';
@@ -8,6 +9,7 @@ import { diskOf } from '../../../kube/volumes.ts';
 import type { VolumeRestore } from '../../../protocol/backups.ts';
 import { claimNames } from '../../../scheduling/index.ts';
 import { timestamp } from '../../../timing/clock.ts';
+import { succeeds } from '../../../timing/waiting.ts';
 import type { ApiContext } from '../../api.ts';
 import { projectOf } from '../names.ts';
 import { all, amend, find, identity, insert } from '../records.ts';
@@ -17,6 +19,13 @@ import { pathOf, shortName } from './objects.ts';
 import { portable } from './portable.ts';
 import type { Target } from './target.ts';
 import type { Writer } from './writer.ts';
+
+/**
+ * Kubernetes's binder races with itself over a claim that names its volume. Before 1.36 it then tries again only after
+ * 15 seconds, or when the claim changes.
+ */
+const NUDGE = 'drydock.local/binding-attempt';
+const MOST_NUDGES = 20;
 
 export interface VolumeWork {
   context: ApiContext;
@@ -38,13 +47,6 @@ function volumePath(volume: V1PersistentVolume): string {
 function volumeOf({ context, restore }: VolumeWork, { claim, source }: ClaimPlan): V1PersistentVolume | undefined {
   if (source.from === 'original') return source.volume;
   return source.from === 'backup' ? find(context, 'volumeRestores', recordName(restore, claim))?.volume : undefined;
-}
-
-async function* whileWanted(chunks: AsyncIterable<Buffer>, signal: AbortSignal): AsyncGenerator<Buffer> {
-  for await (const chunk of chunks) {
-    signal.throwIfAborted();
-    yield chunk;
-  }
 }
 
 /** Fills a new disk, which also checks the saved data. The cluster's objects stay as they are. */
@@ -139,14 +141,21 @@ export async function confirmClaim(work: VolumeWork, plan: ClaimPlan): Promise<v
   const { claim, source } = plan;
   const volume = volumeOf(work, plan);
   if (!volume) return;
+  const path = await pathOf(writer.kube, claim);
+  const nudge = (value: string | null): Promise<boolean> =>
+    succeeds(target.live.kube.patch(path, { metadata: { annotations: { [NUDGE]: value } } }));
+  let looks = 0;
   await writer.until(`Claim ${shortName(claim)} is not bound to its volume`, async () => {
-    const { spec, status } = (await writer.read(claim)) ?? {};
+    const { metadata, spec, status } = (await writer.read(claim)) ?? {};
     if (spec?.volumeName && spec.volumeName !== volume.metadata?.name) {
       throw new Error(
         `Claim ${shortName(claim)} was bound to ${spec.volumeName}, and its data is in ${shortName(volume)}.`,
       );
     }
-    return status?.phase === 'Bound';
+    const isBound = status?.phase === 'Bound';
+    if (isBound && metadata?.annotations?.[NUDGE]) await nudge(null);
+    if (!isBound && ++looks <= MOST_NUDGES) await nudge(String(looks));
+    return isBound;
   });
   signal.throwIfAborted();
   if (source.from === 'original') {

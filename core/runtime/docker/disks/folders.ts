@@ -68,10 +68,10 @@ async function list(session: Session, clusterId: string): Promise<string[]> {
 }
 
 async function* whole(content: DiskContent): AsyncGenerator<Buffer> {
-  let tail = Buffer.alloc(0);
+  let tail: Buffer = Buffer.alloc(0);
   let length = 0;
   for await (const chunk of frugally(content)) {
-    tail = Buffer.concat([tail, chunk.subarray(-TRAILER.length)]).subarray(-TRAILER.length);
+    tail = (chunk.length < TRAILER.length ? Buffer.concat([tail, chunk]) : chunk).subarray(-TRAILER.length);
     length += chunk.length;
     yield chunk;
   }
