@@ -216,6 +216,8 @@ test('a reset undoes changes to objects, data, load balancers, pools and drills,
 });
 
 test('a reset with no name empties the cluster, whose checkpoints still work and go with it', async () => {
+  // As a reset that failed after it had copied its checkpoint's disks leaves it.
+  await onNode('mkdir', '-p', '/var/lib/drydock/disks/_reset/pvc-stale.1');
   await cli('reset', 'c', '--yes');
   expect([await names('deployments,pods,pv,pvc'), await disks()]).toEqual([[], []]);
   expect((await kubectl.items('nodes')).map(isReady)).toEqual([true]);

@@ -108,5 +108,7 @@ test('they are deleted, and leave only the disk, even one that nothing has recor
   ]);
   expect(await engineParts(dataDir)).toEqual({ containers: [], networks: [], volumes: [] });
   const disks = await emulator.app('/cloud/disks');
-  expect(disks).toMatchObject([{ madeIn: 'standard', madeFor: 'default/data', sizeGb: 1, storedBytes: expect.toSatisfy((bytes) => bytes > 1024) }]);
+  expect(disks).toMatchObject([
+    { madeIn: 'standard', madeFor: 'default/data', sizeGb: 1, storedBytes: expect.toSatisfy((bytes) => bytes > 1024) },
+  ]);
 });

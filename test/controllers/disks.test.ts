@@ -169,7 +169,12 @@ test('a reset brings back a deleted snapshot and a deleted hand-made disk, with 
   const [disk, route] = [`${COMPUTE}/zones/${ZONE}/disks/by-hand`, emulator.route('c')];
   await kubectl.apply(snapshot('saved', 'copy'));
   const taken = `${COMPUTE}/global/snapshots/snapshot-${(await ready('saved')).metadata.uid}`;
-  const wanted = { name: 'by-hand', sizeGb: 7, labels: { team: 'data' }, sourceSnapshot: taken.replace('/compute/v1/', '') };
+  const wanted = {
+    name: 'by-hand',
+    sizeGb: 7,
+    labels: { team: 'data' },
+    sourceSnapshot: taken.replace('/compute/v1/', ''),
+  };
   await emulator.ok('POST', `${COMPUTE}/zones/${ZONE}/disks`, wanted);
   const path = disk.replace('/compute/v1/', '');
   await context().disks.bringIn(id, path);
@@ -265,7 +270,9 @@ test('a deletion asks the volumes about folders that have no record, and keeps o
   context().store.clusters.setState(next, { hasStock: undefined });
   await emulator.change('DELETE', emulator.path('next'));
   const shown = await emulator.app('/cloud/disks');
-  expect(Object.fromEntries(shown.map(({ name, zones, sizeGb, storedBytes }) => [name, [zones, sizeGb, storedBytes]]))).toEqual({
+  expect(
+    Object.fromEntries(shown.map(({ name, zones, sizeGb, storedBytes }) => [name, [zones, sizeGb, storedBytes]])),
+  ).toEqual({
     [disk.name]: [['us-central1-f'], 2, 2560],
     [orphan.name]: [[ZONE], 1, 2560],
   });
