@@ -18,6 +18,7 @@ import { LINK_SCRIPT } from '../../core/runtime/docker/specs/node-scripts.ts';
 import { ARCHIVES_DIR, archivesVolume, digestOf } from '../../core/runtime/docker/specs/plan.ts';
 import { insideLab, setOnline } from '../lab/control.ts';
 import { OTHER_REGISTRY, OUTSIDE_ADDRESS, REGISTRY_ADDRESS } from '../lab/layout.ts';
+import { drydock } from '../support/cli.ts';
 import { startEmulator } from '../support/emulator.ts';
 import { engineParts } from '../support/engine-parts.ts';
 import { docker, exec, output } from '../support/exec.ts';
@@ -36,6 +37,9 @@ const SYSTEM_IMAGES = [
 ];
 
 const PINNED = `${OTHER_REGISTRY}/rancher/local-path-provisioner:v0.0.37`;
+
+/** The file runs with each image store, and the sample costs too much to run twice. */
+const hasContainerdStore = insideLab() && (await docker('info', '--format={{.DriverStatus}}')).includes('containerd');
 
 let emulator, kubectl, company;
 
@@ -149,6 +153,22 @@ describe.runIf(insideLab())('on an engine of our own', () => {
     await expect(emulator.app('/images/load', { image: 'two words' })).rejects.toThrow(/400/);
   });
 
+  // The image archives go with the sample's clusters, so the next test's cluster has to store them again.
+  // oxlint-disable-next-line vitest/no-conditional-tests -- a test that is skipped fails CI
+  if (!hasContainerdStore) {
+    test('with only what was imported, the sample reads its bucket behind both Ingresses', async () => {
+      const sample = (...args) => drydock(['sample', ...args, '--output=json', '--data-dir', emulator.dataDir]);
+      const { code, stdout, stderr } = await sample('start');
+      expect(code, stderr).toBe(0);
+      const pages = JSON.parse(stdout).sides.map(async ({ url }) => (await fetch(url)).text());
+      expect(await Promise.all(pages)).toEqual(
+        ['Autopilot', 'Standard'].map((mode) => expect.stringMatching(`Greeter on ${mode}[^]*Hello from a bucket`)),
+      );
+      expect(await sample('remove')).toMatchObject({ code: 0 });
+      expect(await engineParts(emulator.dataDir)).toEqual({ containers: [], networks: [], volumes: [] });
+    });
+  }
+
   test('once prepared, a cluster is created and scaled offline, with loaded images on old and new nodes', async () => {
     await emulator.app('/settings', {
       httpsProxy: company.proxyUrl,
@@ -161,9 +181,6 @@ describe.runIf(insideLab())('on an engine of our own', () => {
     const [, digest] = /Digest: (\S+)/.exec(await docker('pull', PINNED));
     const pinned = PINNED.replace(/:.*/, `@${digest}`);
     await setOnline(false);
-    // The image archives go with the last cluster, so the next one has to store them again.
-    await emulator.create({ name: 'earlier', initialNodeCount: 1 });
-    await emulator.change('DELETE', emulator.path('earlier'));
     await emulator.create({ name: 'plane', initialNodeCount: 1 });
     kubectl = await emulator.kubectl('plane');
     const [old] = await kubectl.items('nodes');
