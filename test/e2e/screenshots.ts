@@ -60,6 +60,7 @@ async function sample(app: App) {
   await button(page, 'Run the sample').click();
   await expect(page.getByRole('link', { name: /^Open on / })).toHaveCount(2);
   await expect(button(page, 'Run it again')).toBeVisible();
+  await expect(page.getByText('The pod read greeting.txt')).toHaveCount(2);
   await capture(app, 'sample');
   await app.deleteClusters();
 }

@@ -28,7 +28,9 @@ export function SideCard({ side, sample }: { side: SampleSide; sample: SampleVie
         <Group justify="space-between" wrap="nowrap" mih={36}>
           <Text component="output" size="sm" fw={540} miw={0} style={{ overflowWrap: 'anywhere' }}>
             <Status tone={url ? 'ok' : isBusy ? 'busy' : 'idle'}>
-              <span style={{ whiteSpace: 'normal' }}>{status}</span>
+              <span style={{ whiteSpace: 'normal' }}>
+                {sample.download && !exists ? 'Waiting for the images' : status}
+              </span>
             </Status>
           </Text>
           {url && (
