@@ -18,7 +18,7 @@ export function useEventStream(): Connection {
     function onEvent(event: AppEvent): void {
       if (event.type === 'connected') setConnection('connected');
       if (event.type === 'operation' && event.operation.status === 'DONE') {
-        notifyNotice(event.operation);
+        notifyNotice(event.operation.notice, event.operation.cluster.name);
       }
       if (batch.push(event) === 1) setTimeout(() => applyEvents(batch.splice(0)), BATCH_MS);
     }

@@ -56,7 +56,18 @@ export function RequestForm({
         {children}
         {obstacle && <Alert color="yellow">{obstacle}</Alert>}
         {request.error && !obstacle && <Alert color="red">{request.error.message}</Alert>}
-        <Group justify="flex-end" gap="xs" mt={4}>
+        {/* The buttons stay in sight below a long list. */}
+        <Group
+          justify="flex-end"
+          gap="xs"
+          pos="sticky"
+          bottom={0}
+          bg="var(--dd-surface)"
+          mt={-8}
+          mb="-lg"
+          pt="sm"
+          pb="lg"
+        >
           <Button variant="default" data-autofocus={danger} onClick={() => modals.closeAll()}>
             Cancel
           </Button>

@@ -33,7 +33,9 @@ export function useAskToDelete(cluster: ClusterSummary): () => void {
 
 /** A deletion needs the engine, so this is the way out when that is gone for good. */
 export function useAskToForget(cluster: ClusterSummary): () => void {
-  const forget = useClusterAction(cluster, 'forget', () => api.actOnCluster(cluster, '/forget', {}).then(notifyNotice));
+  const forget = useClusterAction(cluster, 'forget', () =>
+    api.actOnCluster(cluster, '/forget', {}).then(({ notice }) => notifyNotice(notice, cluster.name)),
+  );
   return () =>
     confirm({
       title: `Forget ${cluster.name}?`,

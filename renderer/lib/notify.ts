@@ -10,7 +10,13 @@ export function notifyDone(message: string): void {
 }
 
 /** Stays until it is closed, since the user has to act on it elsewhere. */
-export function notifyNotice({ notice }: { notice?: string }): void {
+export function notifyNotice(notice: string | undefined, cluster?: string): void {
   if (!notice) return;
-  notifications.show({ id: notice, message: notice, color: 'yellow', autoClose: false });
+  notifications.show({
+    id: [cluster, notice].join(),
+    title: cluster && `Cluster ${cluster}`,
+    message: notice,
+    color: 'yellow',
+    autoClose: false,
+  });
 }

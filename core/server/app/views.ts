@@ -143,7 +143,9 @@ export class AppViews {
       if (!running && !node.simulated) return node.cordoned ? 'cordoned' : 'simulated';
       if (!monitor.status.reachable) return 'down';
       const container = node.simulated ? monitor.observed(record.id).controlPlane : running?.get(node.name);
-      if (container !== 'running') return record.state.phase === 'running' ? 'down' : 'starting';
+      // Saving a checkpoint pauses the nodes for a moment, which is no failure.
+      if (container !== 'running' && !record.state.saving)
+        return record.state.phase === 'running' ? 'down' : 'starting';
       const object = registered.get(node.name);
       if (objects && !(object && isReady(object))) return 'not-ready';
       return object?.spec?.unschedulable ? 'cordoned' : 'ready';

@@ -40,7 +40,7 @@ export function OpenFolder({ files, onOpen }: OpenFolderProps): ReactNode {
       throw new Error(opened.files[0]?.problem ?? `No Kubernetes object was found there. ${notice ?? ''}`);
     }
     onOpen(opened.files);
-    notifyNotice({ notice });
+    notifyNotice(notice);
   }
 
   return (

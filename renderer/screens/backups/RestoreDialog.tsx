@@ -26,6 +26,9 @@ type Conflict = RestorePreview['conflicts'][number];
 
 const MOST_NAMED = 5;
 
+/** The API's own refusal names the mode by its constant. */
+const IN_THE_WAY = 'The cluster already has what is listed below. Choose another cluster, or what to do on a conflict.';
+
 const OUTCOMES: Record<Conflict['outcome'], [Tone, string]> = {
   fails: ['bad', 'Fails the restore'],
   deleted: ['bad', 'Is deleted first'],
@@ -47,7 +50,9 @@ function Preview({ refusal, restored, conflicts, emptyClaims }: RestorePreview):
   const empty = firstFew(emptyClaims.map(objectText), MOST_NAMED);
   return (
     <Stack gap="sm">
-      {refusal && <Alert color="red">{refusal}</Alert>}
+      {refusal && (
+        <Alert color="red">{conflicts.some(({ outcome }) => outcome === 'fails') ? IN_THE_WAY : refusal}</Alert>
+      )}
       {emptyClaims.length > 0 && (
         <Alert color="yellow">
           {plural(emptyClaims.length, 'claim')} will get no data from the backup: {empty}.

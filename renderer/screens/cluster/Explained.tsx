@@ -14,7 +14,7 @@ export function Explained({ tone, label, cause }: Standing): ReactNode {
     <>
       <Status tone={tone}>{label}</Status>
       {cause && (
-        <Text size="xs" c="dimmed" mt={1} ml={16} miw={150} lineClamp={4} title={cause}>
+        <Text size="xs" c="dimmed" mt={1} ml={16} miw={150} lineClamp={6} title={cause}>
           {cause}
         </Text>
       )}

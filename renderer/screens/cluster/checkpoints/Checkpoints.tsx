@@ -22,7 +22,7 @@ function RowActions({ cluster, name }: { cluster: ClusterSummary; name: string }
     <Group gap="xs" justify="flex-end" wrap="nowrap">
       <Button
         size="compact-xs"
-        variant="default"
+        variant="subtle"
         aria-label={`Reset to ${name}`}
         disabled={obstacle !== undefined}
         title={obstacle}

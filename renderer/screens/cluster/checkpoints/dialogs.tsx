@@ -3,10 +3,8 @@ import { modals } from '@mantine/modals';
 import { useState, type ReactNode } from 'react';
 import { resetWarning } from '../../../../core/protocol/checkpoints.ts';
 import type { ClusterSummary } from '../../../../core/protocol/views.ts';
-import { ended } from '../../../api/await-operations.ts';
 import { api } from '../../../api/client.ts';
 import { FormDialog } from '../../../components/FormDialog.tsx';
-import { notifyNotice } from '../../../lib/notify.ts';
 
 function NewCheckpoint({ cluster }: { cluster: ClusterSummary }): ReactNode {
   const [name, setName] = useState('');
@@ -35,11 +33,7 @@ export function askToSave(cluster: ClusterSummary): void {
 
 /** Without `checkpoint`, to the cluster as created. */
 export function askToReset(cluster: ClusterSummary, checkpoint?: string): void {
-  async function reset(): Promise<void> {
-    const operation = await api.actOnCluster(cluster, '/reset', { checkpoint });
-    // A failure shows on the cluster's page.
-    ended(operation).then(notifyNotice, () => {});
-  }
+  const reset = (): Promise<unknown> => api.actOnCluster(cluster, '/reset', { checkpoint });
   modals.open({
     title: `Reset ${cluster.name} to ${checkpoint ?? 'how it was created'}?`,
     children: (

@@ -63,12 +63,12 @@ function podColumns(
   return [
     {
       header: 'Name',
+      width: '23%',
       sortBy: ({ name }) => name,
       cell: (pod) => <TwoLines below={pod.namespace}>{pod.name}</TwoLines>,
     },
     {
       header: 'Status',
-      width: '34%',
       sortBy: ({ status }) => status,
       cell: (pod) => <Explained {...standingOf(pod)} />,
     },
@@ -176,7 +176,7 @@ export function Workloads({ cluster }: { cluster: ClusterSummary }): ReactNode {
       <Drawer
         opened={identified !== undefined}
         onClose={() => setIdentified(undefined)}
-        title={identified?.name}
+        title={identified && `Identity of ${identified.name}`}
         size={760}
       >
         {identified && <PodIdentity cluster={cluster} pod={identified} />}
