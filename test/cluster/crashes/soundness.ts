@@ -57,14 +57,14 @@ async function expectEngine(scene) {
   const roles = [...(hasCluster ? ['control-plane', 'warden'] : []), ...nodes.map(() => 'node'), ...registry];
   await expect
     .poll(() => scene.containers('{{.Label "drydock.role"}} {{.State}}'), SOON)
-    .toEqual(roles.sort().map((role) => `${role} running`));
+    .toEqual(roles.map((role) => `${role} running`).sort());
 
   const { volumes, networks } = await engineParts(scene.dataDir);
   const kinds = volumes
     .filter((volume) => !nodes.some((name) => volume.includes(name)))
     .map((volume) => volume.replace(/^drydock-(c-)?\w+-/, '').replace(/^(checkpoint|mark)-.*/, '$1'));
   const ofCluster = ['control-plane-data', 'disks', 'images', 'mark', ...scene.checkpoints.map(() => 'checkpoint')];
-  expect(kinds.sort(), volumes.join()).toEqual([...(hasCluster ? ofCluster : []), ...registry].sort());
+  expect(kinds.sort(), volumes.join()).toEqual([...(hasCluster ? ofCluster : []), ...registry].map(String).sort());
   expect(networks).toHaveLength(Number(hasCluster));
 }
 
@@ -73,7 +73,7 @@ async function expectDataFolder(scene) {
   const files = globSync(['disks/*', 'backups/*/*'], { cwd: scene.dataDir });
   const tars = [...scene.archives.keys()];
   const objects = tars.filter((path) => path.startsWith('backups')).map((path) => join(path, '../objects.json'));
-  expect(files.sort()).toEqual([...tars, ...objects].sort());
+  expect(files.sort()).toEqual([...tars, ...objects].map(String).sort());
   for (const [path, held] of scene.archives) expect(await filesIn(join(scene.dataDir, path)), path).toEqual(held);
 }
 
