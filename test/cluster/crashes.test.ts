@@ -11,8 +11,11 @@ import { expectSound } from './crashes/soundness.ts';
 const ROUND = [...(insideLab() ? [load] : []), takeSnapshot, backUp, restore, checkpoint, reset];
 const MOST_ROUNDS = 4;
 
-/** A cluster's life. The steps that cost little are repeated in it. */
-const life = (rounds) => [create, resize, upgrade, ...Array.from({ length: rounds }, () => ROUND).flat(), remove];
+/** A cluster's life, in which the steps that cost little are repeated. The shortest gets its second node late, to save time. */
+function life(rounds) {
+  if (rounds === 1) return [create, upgrade, ...ROUND, resize, remove];
+  return [create, resize, upgrade, ...Array.from({ length: rounds }, () => ROUND).flat(), remove];
+}
 
 const kills = new Kills(life(1).length);
 const lives = [];

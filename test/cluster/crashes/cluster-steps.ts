@@ -32,7 +32,7 @@ export const resize = {
   withinMs: 2500,
   async begin(scene) {
     const operation = await scene.server.ok('POST', `${pool(scene.server)}:setSize`, { nodeCount: 2 });
-    return ending(scene, operation, () => (scene.machineTypes = ['e2-medium', 'e2-medium']));
+    return ending(scene, operation, () => scene.machineTypes.push(scene.machineTypes[0]));
   },
 };
 
@@ -42,7 +42,7 @@ export const upgrade = {
   async begin(scene) {
     const operation = await scene.server.ok('PUT', pool(scene.server), { machineType: 'e2-standard-2' });
     return ending(scene, operation, async () => {
-      scene.machineTypes = ['e2-standard-2', 'e2-standard-2'];
+      scene.machineTypes.fill('e2-standard-2');
       scene.node = (await scene.server.detail(CLUSTER)).nodes[0].name;
     });
   },

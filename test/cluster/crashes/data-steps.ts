@@ -55,7 +55,7 @@ function succeeding(scene, name, then) {
 
 export const takeSnapshot = {
   name: 'snapshot',
-  withinMs: 600,
+  withinMs: 250,
   async begin(scene) {
     await change(scene);
     const name = scene.ledger.value;
@@ -77,7 +77,7 @@ export const takeSnapshot = {
 
 export const backUp = {
   name: 'backup',
-  withinMs: 1200,
+  withinMs: 600,
   async begin(scene) {
     await change(scene);
     const scope = { selectedNamespaces: { namespaces: ['ledger'] }, ...EVERYTHING };
@@ -93,7 +93,7 @@ export const backUp = {
 
 export const restore = {
   name: 'restore',
-  withinMs: 4000,
+  withinMs: 2000,
   async begin(scene) {
     await change(scene);
     const { backups, saved, server, checkpoints } = scene;
@@ -111,7 +111,7 @@ export const restore = {
 
 export const checkpoint = {
   name: 'checkpoint',
-  withinMs: 2000,
+  withinMs: 1200,
   async begin(scene) {
     await change(scene);
     const { server, ledger, checkpoints } = scene;
@@ -129,7 +129,11 @@ export const reset = {
     await change(scene);
     const { server, checkpoints } = scene;
     const { name, ledger } = checkpoints.at(-2) ?? checkpoints[0];
-    return ending(scene, await server.app(`${server.route(CLUSTER)}/reset`, { checkpoint: name }), (notice) => {
+    const operation = await server.app(`${server.route(CLUSTER)}/reset`, { checkpoint: name });
+    // Every other kill waits until the cluster is being changed.
+    const isHalfway = ({ stages }) => stages.length > 1 || stages[0]?.detail;
+    if (checkpoints.length % 2 === 1) await until(() => server.app(`/operations/${operation.name}`), isHalfway);
+    return ending(scene, operation, (notice) => {
       expect(notice).toBeUndefined();
       scene.ledger = ledger;
     });
