@@ -283,7 +283,7 @@ test('a container that dies fails its operation with its last log lines', async 
     nodePool: { name: 'doomed', initialNodeCount: 1 },
   });
   expect(await emulator.outcome(addition)).toMatch(
-    /Node gke-shop-doomed-\S+ exited with code 127\..*iptables: not found/s,
+    /Node gke-shop-doomed-\S+ exited with code 127\..*iptables-restore: not found/s,
   );
 
   const creation = await emulator.beginCreate({ name: 'doomed', nodePools: [{ name: 'empty' }] });
@@ -295,7 +295,9 @@ test('a pool that cannot be mended is tried again, and keeps one entry in the li
     (await emulator.app('/operations')).filter(({ title }) => title === 'Repair pool "doomed"');
   const [first] = await until(repairs, ([one]) => one?.error);
   const later = await until(repairs, ([one]) => one.error && one.name !== first.name);
-  expect(later).toMatchObject([{ error: expect.stringMatching(/exited with code 127\..*iptables: not found/s) }]);
+  expect(later).toMatchObject([
+    { error: expect.stringMatching(/exited with code 127\..*iptables-restore: not found/s) },
+  ]);
 });
 
 test('deleting the clusters, the failed one too, leaves no container, network or volume', async () => {
