@@ -59,6 +59,8 @@ test.for([
   ['apiextensions.k8s.io', 'CustomResourceDefinition', 'drydockproxies.internal.drydock.local', true],
   ['apiextensions.k8s.io', 'CustomResourceDefinition', 'addons.k3s.cattle.io', true],
   ['admissionregistration.k8s.io', 'MutatingAdmissionPolicy', 'drydock-neg-annotation', true],
+  ['cloud.google.com', 'ComputeClass', 'autopilot-spot', true],
+  ['cloud.google.com', 'ComputeClass', 'autopilot-mine', false],
 ])("in %s, whether the %s %s is the system's, and so left out of backups, is %s", ([group, kind, name, isSystem]) => {
   const { context } = emulator.host.manager;
   const cluster = context.store.clusters.list().find(({ key }) => key.name === 'c');

@@ -2,6 +2,7 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { roleOf } from '../../../clusters/addons/node-part.ts';
 import { clusterSpec } from '../../../clusters/cluster-spec.ts';
+import { INSTALLED_CLASSES } from '../../../gke/compute-classes/spec.ts';
 import { valueAt } from '../../../gke/json.ts';
 import { MANAGED_ADMISSION_SUFFIX } from '../../../gke/managed.ts';
 import type { ClusterRecord } from '../../../store/records.ts';
@@ -53,9 +54,8 @@ function isGivenToNamespace(object: KubernetesObject): boolean {
 }
 
 export function systemTest(context: ApiContext, cluster: ClusterRecord): (object: KubernetesObject) => boolean {
-  const installed = new Set(
-    clusterSpec(context, cluster).objects.flatMap((all) => all.map(({ object }) => keyOf(object))),
-  );
+  const ofAddons = clusterSpec(context, cluster).objects.flatMap((all) => all.map(({ object }) => object));
+  const installed = new Set([...ofAddons, ...INSTALLED_CLASSES].map(keyOf));
   const partRoles = context.addons.flatMap(({ nodePart }) => (nodePart ? roleOf(nodePart) : []));
   return (object) => {
     const { name = '', namespace, labels, annotations } = object.metadata ?? {};
