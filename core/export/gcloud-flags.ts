@@ -8,6 +8,14 @@ import { shellWord } from './shell.ts';
 /** A setting's path, and its flag. */
 export type FlagTable = Record<string, string>;
 
+const GPU_WORDS: Record<string, string> = {
+  DEFAULT: 'default',
+  LATEST: 'latest',
+  INSTALLATION_DISABLED: 'disabled',
+  TIME_SHARING: 'time-sharing',
+  MPS: 'mps',
+};
+
 /** gcloud splits lists at commas, unless the value starts by naming another separator between carets. */
 function joinList(items: string[]): string {
   if (!items.some((item) => item.includes(',')) && !items[0]?.startsWith('^')) return items.join(',');
@@ -55,6 +63,27 @@ function taintFlags(pool: Settings): string[] {
   return flag('node-taints', items.length > 0 ? items : undefined);
 }
 
+/** A flag whose value is a list of `key=value`, of those that are set. */
+function dictFlag(name: string, values: Record<string, unknown>): string[] {
+  const entries = Object.entries(values).filter(([, value]) => value !== undefined);
+  return flag(name, entries.length > 0 ? Object.fromEntries(entries) : undefined);
+}
+
+function acceleratorFlags(pool: Settings): string[] {
+  const [gpu, ...others] = pool.peek<NonNullable<NodeConfig['accelerators']>>('config.accelerators') ?? [];
+  // gcloud holds one.
+  if (others.length === 0) pool.take('config.accelerators');
+  const { gpuSharingConfig: sharing, gpuDriverInstallationConfig: driver } = gpu ?? {};
+  return dictFlag('accelerator', {
+    type: gpu?.acceleratorType,
+    count: gpu?.acceleratorCount,
+    'gpu-driver-version': GPU_WORDS[driver?.gpuDriverVersion ?? ''],
+    'gpu-partition-size': gpu?.gpuPartitionSize,
+    'gpu-sharing-strategy': GPU_WORDS[sharing?.gpuSharingStrategy ?? ''],
+    'max-shared-clients-per-gpu': sharing?.maxSharedClientsPerGpu,
+  });
+}
+
 function autoscalingFlags(pool: Settings): string[] {
   if (!pool.take('autoscaling.enabled')) return [];
   const limits = pool.peek('autoscaling.totalMaxNodeCount')
@@ -88,6 +117,7 @@ export function nodeFlags(pool: Settings): string[] {
       'config.diskSizeGb': 'disk-size',
       'config.localSsdCount': 'local-ssd-count',
       'config.minCpuPlatform': 'min-cpu-platform',
+      'config.advancedMachineFeatures.threadsPerCore': 'threads-per-core',
       'config.bootDiskKmsKey': 'boot-disk-kms-key',
       'config.serviceAccount': 'service-account',
       'config.labels': 'node-labels',
@@ -102,6 +132,11 @@ export function nodeFlags(pool: Settings): string[] {
       pool.take('config.oauthScopes') ?? (pool.peek('config.serviceAccount') ? DEFAULT_SCOPES : undefined),
     ),
     ...taintFlags(pool),
+    ...acceleratorFlags(pool),
+    ...dictFlag('ephemeral-storage-local-ssd', {
+      count: pool.take('config.ephemeralStorageLocalSsdConfig.localSsdCount'),
+    }),
+    ...dictFlag('local-nvme-ssd-block', { count: pool.take('config.localNvmeSsdBlockConfig.localSsdCount') }),
     ...onFlags(pool, {
       'config.spot': 'spot',
       'config.preemptible': 'preemptible',
@@ -123,18 +158,14 @@ function blueGreenFlags(pool: Settings): string[] {
   if (pool.peek('upgradeSettings.strategy') !== 'BLUE_GREEN') return [];
   pool.take('upgradeSettings.strategy');
   const settings = 'upgradeSettings.blueGreenSettings';
-  const keys = {
-    batchNodeCount: 'batch-node-count',
-    batchPercentage: 'batch-percent',
-    batchSoakDuration: 'batch-soak-duration',
-  };
-  const policy = Object.entries(keys).flatMap(([field, key]) => {
-    const value = pool.take<string | number>(`${settings}.standardRolloutPolicy.${field}`);
-    return when(value !== undefined, `${key}=${value}`);
-  });
+  const policy = `${settings}.standardRolloutPolicy`;
   return [
     '--enable-blue-green-upgrade',
-    ...flag('standard-rollout-policy', policy.length > 0 ? policy : undefined),
+    ...dictFlag('standard-rollout-policy', {
+      'batch-node-count': pool.take(`${policy}.batchNodeCount`),
+      'batch-percent': pool.take(`${policy}.batchPercentage`),
+      'batch-soak-duration': pool.take(`${policy}.batchSoakDuration`),
+    }),
     ...flag('node-pool-soak-duration', pool.take(`${settings}.nodePoolSoakDuration`)),
   ];
 }
@@ -147,7 +178,11 @@ export function poolOnlyFlags(pool: Settings): string[] {
       locations: 'node-locations',
       'config.resourceLabels': 'labels',
       'networkConfig.podRange': 'pod-ipv4-range',
+      'placementPolicy.type': 'placement-type',
+      'placementPolicy.policyName': 'placement-policy',
+      'placementPolicy.tpuTopology': 'tpu-topology',
     }),
+    ...when(pool.take('config.sandboxConfig.type') === 'GVISOR', '--sandbox=type=gvisor'),
     ...when(privateNodes !== undefined, `--${privateNodes ? '' : 'no-'}enable-private-nodes`),
     ...onFlags(pool, { 'autoscaling.autoprovisioned': 'enable-autoprovisioning' }),
     ...blueGreenFlags(pool),

@@ -14,6 +14,8 @@ const COMPONENTS: Record<string, string> = {
   APISERVER: 'API_SERVER',
 };
 
+const GATEWAY_CHANNELS: Record<string, string> = { CHANNEL_STANDARD: 'standard', CHANNEL_DISABLED: 'disabled' };
+
 function command(words: string[], flags: string[]): string {
   return [`gcloud container ${words.map(shellWord).join(' ')}`, ...flags].join(' \\\n  ');
 }
@@ -78,7 +80,10 @@ function commonFlags(cluster: Settings): string[] {
     ...networkFlags(cluster),
     ...accessFlags(cluster),
     ...telemetryFlags(cluster),
-    ...onFlags(cluster, { 'secretManagerConfig.enabled': 'enable-secret-manager' }),
+    ...onFlags(cluster, {
+      'secretManagerConfig.enabled': 'enable-secret-manager',
+      'autoscaling.defaultComputeClassConfig.enabled': 'enable-default-compute-class',
+    }),
   ];
 }
 
@@ -128,6 +133,14 @@ function provisioningFlags(cluster: Settings): string[] {
   ];
 }
 
+/** gcloud has no name for the experimental channel. */
+function gatewayFlags(cluster: Settings): string[] {
+  const path = 'networkConfig.gatewayApiConfig.channel';
+  const channel = GATEWAY_CHANNELS[cluster.peek<string>(path) ?? ''];
+  if (channel) cluster.take(path);
+  return flag('gateway-api', channel);
+}
+
 function standardFlags(cluster: Settings): string[] {
   const dataplaneV2 = cluster.take('networkConfig.datapathProvider') === 'ADVANCED_DATAPATH';
   cluster.take('networkPolicy.provider');
@@ -140,6 +153,7 @@ function standardFlags(cluster: Settings): string[] {
       'workloadIdentityConfig.workloadPool': 'workload-pool',
     }),
     ...when(dataplaneV2, '--enable-dataplane-v2'),
+    ...gatewayFlags(cluster),
     ...onFlags(cluster, {
       enableKubernetesAlpha: 'enable-kubernetes-alpha',
       'networkPolicy.enabled': 'enable-network-policy',

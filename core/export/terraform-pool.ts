@@ -1,5 +1,5 @@
 import type { Block } from './hcl.ts';
-import type { Settings } from './settings.ts';
+import { Settings } from './settings.ts';
 import { copy, copyBlocks, copyNumber, copySwitches } from './terraform-attributes.ts';
 
 function writeSize(pool: Settings, block: Block): void {
@@ -34,6 +34,27 @@ function writeUpgradeSettings(pool: Settings, block: Block): void {
   ]);
 }
 
+function writeAccelerators(pool: Settings, block: Block): void {
+  for (const item of pool.take<object[]>('config.accelerators') ?? []) {
+    const [gpu, into] = [new Settings(item), block.add('node_config.guest_accelerator')];
+    copy(gpu, into, [
+      ['acceleratorType', 'type'],
+      'gpuPartitionSize',
+      'gpuDriverInstallationConfig.gpuDriverVersion',
+      'gpuSharingConfig.gpuSharingStrategy',
+    ]);
+    copyNumber(gpu, into, 'acceleratorCount', 'count');
+    copyNumber(gpu, into, 'gpuSharingConfig.maxSharedClientsPerGpu', 'gpu_sharing_config.max_shared_clients_per_gpu');
+  }
+}
+
+/** The provider demands a type, which gcloud leaves out beside a topology. */
+function writePlacement(pool: Settings, block: Block): void {
+  if (!pool.peek('placementPolicy')) return;
+  block.set('placement_policy.type', pool.take('placementPolicy.type') ?? 'COMPACT');
+  copy(pool, block, ['placementPolicy.policyName', 'placementPolicy.tpuTopology']);
+}
+
 function writeNodeConfig(pool: Settings, block: Block): void {
   copy(pool, block, [
     'config.machineType',
@@ -52,7 +73,14 @@ function writeNodeConfig(pool: Settings, block: Block): void {
     'config.resourceLabels',
     'config.metadata',
     'config.workloadMetadataConfig.mode',
+    'config.sandboxConfig.type',
+    'config.kubeletConfig.allowedUnsafeSysctls',
+    'config.ephemeralStorageLocalSsdConfig.localSsdCount',
+    'config.localNvmeSsdBlockConfig.localSsdCount',
   ]);
+  const threads = 'config.advancedMachineFeatures.threadsPerCore';
+  copyNumber(pool, block, threads, 'node_config.advanced_machine_features.threads_per_core');
+  writeAccelerators(pool, block);
   copySwitches(pool, block, [
     'config.shieldedInstanceConfig.enableSecureBoot',
     'config.shieldedInstanceConfig.enableIntegrityMonitoring',
@@ -74,5 +102,6 @@ export function writePool(pool: Settings, block: Block): void {
   copyNumber(pool, block, 'maxPodsConstraint.maxPodsPerNode', 'max_pods_per_node');
   copySwitches(pool, block, ['management.autoRepair', 'management.autoUpgrade']);
   writeUpgradeSettings(pool, block);
+  writePlacement(pool, block);
   writeNodeConfig(pool, block);
 }

@@ -1,7 +1,7 @@
 import { isAutopilot } from '../gke/cluster-features.ts';
 import { regionOf } from '../gke/names.ts';
 import { ADDONS, takeAddon } from './addons.ts';
-import { readPools, unreadPaths, type Blueprint } from './blueprint.ts';
+import { followsPlainPool, readPools, unreadPaths, type Blueprint } from './blueprint.ts';
 import { Block, Reference } from './hcl.ts';
 import { omissionComment, Settings } from './settings.ts';
 import { copy, copyBlocks, copyNumber, copySwitches } from './terraform-attributes.ts';
@@ -69,6 +69,7 @@ function writeProvisioning(cluster: Settings, block: Block): void {
     ['autoscaling.enableNodeAutoprovisioning', 'cluster_autoscaling.enabled'],
     ['autoscaling.autoscalingProfile', 'cluster_autoscaling.autoscaling_profile'],
     ['autoscaling.autoprovisioningLocations', 'cluster_autoscaling.auto_provisioning_locations'],
+    ['autoscaling.defaultComputeClassConfig.enabled', 'cluster_autoscaling.default_compute_class_enabled'],
     defaults('serviceAccount', 'service_account'),
     defaults('oauthScopes', 'oauth_scopes'),
     defaults('imageType', 'image_type'),
@@ -91,6 +92,7 @@ function writeFeatures(cluster: Settings, block: Block): void {
     ['legacyAbac.enabled', 'enable_legacy_abac'],
     'workloadIdentityConfig.workloadPool',
     'fleet.project',
+    'secretManagerConfig.rotationConfig.rotationInterval',
     [
       'maintenancePolicy.window.dailyMaintenanceWindow.startTime',
       'maintenance_policy.daily_maintenance_window.start_time',
@@ -105,6 +107,7 @@ function writeFeatures(cluster: Settings, block: Block): void {
     'verticalPodAutoscaling.enabled',
     'costManagementConfig.enabled',
     'secretManagerConfig.enabled',
+    'secretManagerConfig.rotationConfig.enabled',
   ]);
   copyNumber(cluster, block, 'defaultMaxPodsConstraint.maxPodsPerNode', 'default_max_pods_per_node');
 }
@@ -155,12 +158,15 @@ export function toTerraform(blueprint: Blueprint): string {
   const id = identifier(blueprint.cluster.name);
   const clusterBlock = new Block(`resource "google_container_cluster" "${id}"`);
   writeCluster(blueprint, cluster, clusterBlock);
+  const plain = blueprint.cluster.nodePools?.find((pool) => !followsPlainPool(pool));
   const poolBlocks = pools.map((pool) => {
     const name = pool.take<string>('name') ?? '';
     const block = new Block(`resource "google_container_node_pool" "${identifier(name)}"`)
       .set('name', name)
       .set('project', blueprint.project)
       .set('cluster', new Reference(`google_container_cluster.${id}.id`));
+    if (plain && followsPlainPool({ config: pool.peek('config') }))
+      block.set('depends_on', [new Reference(`google_container_node_pool.${identifier(plain.name)}`)]);
     writePool(pool, block);
     return block;
   });

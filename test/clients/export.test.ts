@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
+import { omit } from '../../core/export/difference.ts';
 import { exportCluster } from '../../core/export/index.ts';
 import { EXPORT_CASES } from '../cases/export/clusters.ts';
 import { Clients } from '../support/clients.ts';
@@ -45,15 +46,15 @@ describe.concurrent('exported code makes the same clusters in another emulator',
     expect(await terraform.drift()).toBe('');
   });
 
-  test('with gcloud, but for the description that its comment names', async ({ expect, onTestFinished }) => {
+  test('with gcloud, but for what its comment names', async ({ expect, onTestFinished }) => {
     const { texts, copy, clients } = await reproduce('gcloud', onTestFinished);
-    expect(texts.join('').match(/^# {3}.*/gm)).toEqual(['#   description']);
+    expect(texts.join('').match(/^# {3}.*/gm)).toEqual(['#   description', '#   secretManagerConfig.rotationConfig']);
     // One after another, as gcloud takes no lock on its configuration or on the kubeconfig.
     for (const text of texts) await clients.sh(text);
     for (const each of cases) {
       expect
         .soft(await settingsOf(copy, each))
-        .toEqual({ ...(await settingsOf(original, each)), description: undefined });
+        .toEqual(omit(await settingsOf(original, each), ['description', 'secretManagerConfig.rotationConfig']));
     }
   });
 });

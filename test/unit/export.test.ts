@@ -43,12 +43,12 @@ test('pools have their size of the moment, and those that GKE provisioned are le
 });
 
 test.for(['gcloud', 'terraform'])('%s names what it cannot express, in a comment that nothing escapes', (format) => {
-  const nodePools = [{ name: 'web', config: { kubeletConfig: { cpuCfsQuota: false } } }];
+  const nodePools = [{ name: 'web', config: { linuxNodeConfig: { cgroupMode: 'CGROUP_MODE_V2' } } }];
   const cluster = { name: 'c', nodePools, 'future\nrm -rf x': 1 };
   expect(exportCluster({ project, location, cluster }, format).split('\n\n').at(-1).trimEnd().split('\n')).toEqual([
     expect.stringMatching(/^# /),
     '#   future_rm_-rf_x',
-    '#   nodePools.web.config.kubeletConfig',
+    '#   nodePools.web.config.linuxNodeConfig',
   ]);
 });
 
@@ -112,4 +112,23 @@ test('the DNS cache is stated wherever a new cluster of that version would have 
   const upgraded = { ...created(old).cluster, currentMasterVersion: DEFAULT_VERSION };
   const caches = (cluster) => created(requestOf({ cluster })).cluster.addonsConfig.dnsCacheConfig?.enabled === true;
   expect([old, cached, created(cached).cluster, upgraded].map(caches)).toEqual([false, true, true, false]);
+});
+
+test.for([{ machineType: 'g2-standard-4' }, { imageType: 'WINDOWS_LTSC_CONTAINERD' }])(
+  'a pool with %j is made after a plain one',
+  (config) => {
+    const cluster = { name: 'c', nodePools: [{ name: 'special', config }, { name: 'plain' }] };
+    const [script, terraform] = ['gcloud', 'terraform'].map((format) =>
+      exportCluster({ project, location, cluster }, format),
+    );
+    expect(script.match(/(?<=node-pools create )\w+/g)).toEqual(['plain', 'special']);
+    expect(terraform.match(/depends_on.*/g)).toEqual(['depends_on = [google_container_node_pool.plain]']);
+  },
+);
+
+test('Terraform has the sysctls that pods may set, which gcloud takes only from a file', () => {
+  const cluster = { name: 'c', nodeConfig: { kubeletConfig: { allowedUnsafeSysctls: ['net.*'] } } };
+  const exported = (format) => exportCluster({ project, location, cluster }, format);
+  expect(exported('terraform')).toContain('kubelet_config {\n      allowed_unsafe_sysctls = ["net.*"]');
+  expect(exported('gcloud')).toContain('#   nodePools.default-pool.config.kubeletConfig');
 });

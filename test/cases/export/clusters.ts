@@ -38,6 +38,7 @@ export const EXPORT_CASES = {
       autoscaling: {
         enableNodeAutoprovisioning: true,
         autoscalingProfile: 'OPTIMIZE_UTILIZATION',
+        defaultComputeClassConfig: { enabled: true },
         resourceLimits: [
           { resourceType: 'cpu', minimum: '1', maximum: '64' },
           { resourceType: 'memory', maximum: '256' },
@@ -89,6 +90,51 @@ export const EXPORT_CASES = {
       clusterIpv4Cidr: '10.60.0.0/14',
       ipAllocationPolicy: { useRoutes: true },
       nodePools: [{ name: 'default-pool', initialNodeCount: 1, management: {}, version: '1.33' }],
+    },
+  },
+  hardware: {
+    location: 'us-central1-a',
+    cluster: {
+      name: 'ml',
+      workloadIdentityConfig: { workloadPool: 'export-test.svc.id.goog' },
+      networkConfig: { gatewayApiConfig: { channel: 'CHANNEL_STANDARD' } },
+      secretManagerConfig: { enabled: true, rotationConfig: { enabled: true, rotationInterval: '300s' } },
+      addonsConfig: { statefulHaConfig: { enabled: true } },
+      nodePools: [
+        {
+          name: 'gpu',
+          initialNodeCount: 1,
+          config: {
+            machineType: 'a2-highgpu-1g',
+            ephemeralStorageLocalSsdConfig: { localSsdCount: 1 },
+            accelerators: [
+              {
+                acceleratorType: 'nvidia-tesla-a100',
+                acceleratorCount: '1',
+                gpuPartitionSize: '1g.5gb',
+                gpuSharingConfig: { gpuSharingStrategy: 'TIME_SHARING', maxSharedClientsPerGpu: '2' },
+                gpuDriverInstallationConfig: { gpuDriverVersion: 'LATEST' },
+              },
+            ],
+          },
+        },
+        {
+          name: 'cpu',
+          initialNodeCount: 1,
+          config: {
+            machineType: 'n2-standard-4',
+            advancedMachineFeatures: { threadsPerCore: '1' },
+            localNvmeSsdBlockConfig: { localSsdCount: 1 },
+          },
+        },
+        { name: 'sandbox', config: { machineType: 'e2-standard-2', sandboxConfig: { type: 'GVISOR' } } },
+        {
+          name: 'tpu',
+          initialNodeCount: 4,
+          config: { machineType: 'ct5lp-hightpu-4t' },
+          placementPolicy: { type: 'COMPACT', tpuTopology: '4x4' },
+        },
+      ],
     },
   },
   autopilot: {
