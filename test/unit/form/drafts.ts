@@ -60,5 +60,8 @@ export const EDITABLE: Partial<Draft> = {
   gcsFuseCsi: true,
   dnsCache: false,
   backupAgent: true,
+  statefulHa: true,
+  gatewayApi: true,
+  secretManager: true,
   maintenanceStart: '03:00',
 };

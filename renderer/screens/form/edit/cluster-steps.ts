@@ -2,7 +2,13 @@ import type { Cluster, ClusterUpdate } from '../../../../core/gke/model.ts';
 import { ADDON_FIELDS, addonsConfig, type Addon } from '../model/addons.ts';
 import { rowsToMap, type Draft } from '../model/draft.ts';
 import { CLUSTER_FIELDS, type ClusterField } from '../model/fields.ts';
-import { authorizedNetworksOf, networkPolicyOf, telemetryOf, workloadIdentityOf } from '../model/to-cluster.ts';
+import {
+  authorizedNetworksOf,
+  gatewayApiOf,
+  networkPolicyOf,
+  telemetryOf,
+  workloadIdentityOf,
+} from '../model/to-cluster.ts';
 import type { EditRequest } from './request.ts';
 import { stepMaker, type Step, type StepMaker } from './step.ts';
 
@@ -21,7 +27,7 @@ function inOrder(turningOn: boolean, needed: Step[], dependent: Step[]): Step[] 
   return turningOn ? [...needed, ...dependent] : [...dependent, ...needed];
 }
 
-function addonSteps(step: Maker, draft: Draft): Step[] {
+function addonSteps(step: Maker, draft: Draft, live: Cluster): Step[] {
   const addons = step('Change add-ons', ADDON_FIELDS, (changed) =>
     update({ desiredAddonsConfig: addonsConfig(draft, changed as Addon[]) }),
   );
@@ -34,8 +40,19 @@ function addonSteps(step: Maker, draft: Draft): Step[] {
   const identity = step('Change Workload Identity', ['workloadIdentity'], () =>
     update({ desiredWorkloadIdentityConfig: workloadIdentityOf(draft) }),
   );
-  // The Cloud Storage driver needs Workload Identity.
-  return inOrder(draft.workloadIdentity, identity, inOrder(draft.networkPolicy, addons, policy));
+  const gateway = step('Change the Gateway API', ['gatewayApi'], () =>
+    update({ desiredGatewayApiConfig: gatewayApiOf(draft) }),
+  );
+  const secrets = step('Change the Secret Manager add-on', ['secretManager'], () =>
+    update({
+      desiredSecretManagerConfig: draft.secretManager
+        ? { ...live.secretManagerConfig, enabled: true }
+        : { enabled: false },
+    }),
+  );
+  const all = inOrder(draft.gatewayApi, inOrder(draft.networkPolicy, addons, policy), gateway);
+  // The drivers of Cloud Storage and Secret Manager need Workload Identity.
+  return inOrder(draft.workloadIdentity, identity, [...all, ...secrets]);
 }
 
 function accessSteps(step: Maker, draft: Draft, live: Cluster): Step[] {
@@ -92,7 +109,7 @@ export function clusterSteps(before: Draft, draft: Draft, live: Cluster): Step[]
   );
   return [
     ...featureSteps(step, draft, live),
-    ...addonSteps(step, draft),
+    ...addonSteps(step, draft, live),
     ...accessSteps(step, draft, live),
     ...step('Change the release channel', ['channel'], () =>
       update({ desiredReleaseChannel: { channel: draft.channel } }),

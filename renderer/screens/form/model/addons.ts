@@ -13,6 +13,7 @@ const ADDONS = {
   gcsFuseCsi: ['gcsFuseCsiDriverConfig', 'enabled'],
   dnsCache: ['dnsCacheConfig', 'enabled'],
   backupAgent: ['gkeBackupAgentConfig', 'enabled'],
+  statefulHa: ['statefulHaConfig', 'enabled'],
 } as const satisfies Partial<Record<keyof Draft, [keyof AddonsConfig, 'enabled' | 'disabled']>>;
 
 export type Addon = keyof typeof ADDONS;

@@ -101,6 +101,9 @@ export interface Draft {
   gcsFuseCsi: boolean;
   dnsCache: boolean;
   backupAgent: boolean;
+  statefulHa: boolean;
+  gatewayApi: boolean;
+  secretManager: boolean;
   /** `HH:MM` in UTC. Empty: any time. */
   maintenanceStart: string;
   alpha: boolean;
@@ -194,6 +197,9 @@ export function newDraft(project: string): Draft {
     gcsFuseCsi: false,
     dnsCache: true,
     backupAgent: false,
+    statefulHa: false,
+    gatewayApi: false,
+    secretManager: false,
     maintenanceStart: '',
     alpha: false,
   };

@@ -68,6 +68,9 @@ const FEATURES = {
   gcsFuseCsi: field('Cloud Storage FUSE driver', 'addonsConfig.gcsFuseCsiDriverConfig'),
   dnsCache: field('NodeLocal DNSCache', 'addonsConfig.dnsCacheConfig'),
   backupAgent: field('Backup for GKE', 'addonsConfig.gkeBackupAgentConfig'),
+  statefulHa: field('Stateful HA', 'addonsConfig.statefulHaConfig'),
+  gatewayApi: field('Gateway API', 'networkConfig.gatewayApiConfig'),
+  secretManager: field('Secret Manager add-on', 'secretManagerConfig'),
   maintenanceStart: field('Daily maintenance window', 'maintenancePolicy'),
   alpha: field('Alpha features', 'enableKubernetesAlpha', AT_CREATION),
 };

@@ -3,6 +3,7 @@ import { defaultZones } from '../../../../core/gke/catalog/locations.ts';
 import { allowsNetAdmin, channelOf, hasDataplaneV2, isAutopilot } from '../../../../core/gke/cluster-features.ts';
 import type { PoolSizes } from '../../../../core/gke/cost.ts';
 import { managedName } from '../../../../core/gke/defaults/network.ts';
+import { hasGatewayApi } from '../../../../core/gke/kinds/gateway.ts';
 import type { Cluster } from '../../../../core/gke/model.ts';
 import type { ClusterKey } from '../../../../core/gke/names.ts';
 import { MANAGED_SERVICES_RANGE } from '../../../../core/gke/vpc.ts';
@@ -63,6 +64,8 @@ export function fromCluster(key: ClusterKey, cluster: Cluster, sizes: PoolSizes 
     monitoring: cluster.monitoringService !== 'none',
     verticalPodAutoscaling: cluster.verticalPodAutoscaling?.enabled === true,
     maintenanceStart: cluster.maintenancePolicy?.window?.dailyMaintenanceWindow?.startTime ?? '',
+    gatewayApi: hasGatewayApi(cluster),
+    secretManager: cluster.secretManagerConfig?.enabled === true,
     alpha: cluster.enableKubernetesAlpha === true,
     ...readNetworking(cluster),
     // GKE turns the cache on only when it makes a cluster.

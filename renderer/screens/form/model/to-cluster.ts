@@ -27,6 +27,10 @@ export function networkPolicyOf(draft: Draft): Cluster['networkPolicy'] {
   return draft.networkPolicy ? { enabled: true, provider: 'CALICO' } : { enabled: false };
 }
 
+export function gatewayApiOf(draft: Draft): NonNullable<Cluster['networkConfig']>['gatewayApiConfig'] {
+  return { channel: draft.gatewayApi ? 'CHANNEL_STANDARD' : 'CHANNEL_DISABLED' };
+}
+
 export function authorizedNetworksOf(draft: Draft): Cluster['masterAuthorizedNetworksConfig'] {
   const rows = filledRows(draft.authorizedRanges);
   const cidrBlocks = rows.map(({ key, value }) => ({ ...(key && { displayName: key }), cidrBlock: value }));
@@ -73,11 +77,15 @@ function networking(draft: Draft): Cluster {
 function standard(draft: Draft): Cluster {
   const defaults = { ...newDraft(draft.project), dnsCache: cachesDnsByDefault(draft.version) };
   const addons = ADDON_FIELDS.filter((addon) => draft[addon] !== defaults[addon]);
+  const networkConfig: Cluster['networkConfig'] = {
+    ...(draft.dataplaneV2 && { datapathProvider: 'ADVANCED_DATAPATH' }),
+    ...(draft.gatewayApi && { gatewayApiConfig: gatewayApiOf(draft) }),
+  };
   return {
     ...(!sameSet(draft.zones, defaultZones(draft.location)) && { locations: draft.zones }),
     ...(addons.length > 0 && { addonsConfig: addonsConfig(draft, addons) }),
     ...(!(draft.logging && draft.monitoring) && telemetryOf(draft)),
-    ...(draft.dataplaneV2 && { networkConfig: { datapathProvider: 'ADVANCED_DATAPATH' } }),
+    ...(Object.keys(networkConfig).length > 0 && { networkConfig }),
     ...(draft.networkPolicy && { networkPolicy: networkPolicyOf(draft) }),
     ...(draft.workloadIdentity && { workloadIdentityConfig: workloadIdentityOf(draft) }),
     ...(!draft.shieldedNodes && { shieldedNodes: { enabled: false } }),
@@ -104,6 +112,7 @@ export function toCluster(draft: Draft): Cluster {
     initialClusterVersion: draft.version,
     ...(filledRows(draft.labels).length > 0 && { resourceLabels: rowsToMap(draft.labels) }),
     ...(draft.maintenanceStart && { maintenancePolicy: { window: { dailyMaintenanceWindow } } }),
+    ...(draft.secretManager && { secretManagerConfig: { enabled: true } }),
     ...networking(draft),
     ...(draft.mode === 'autopilot' ? autopilot(draft) : standard(draft)),
   };

@@ -16,6 +16,8 @@ const HINTS = {
   persistentDiskCsi: 'Disks as volumes.',
   filestoreCsi: 'Shared file systems as volumes.',
   gcsFuseCsi: 'Buckets as volumes.',
+  gatewayApi: 'Gateways and their routes.',
+  statefulHa: 'Moves StatefulSets between zones.',
 };
 
 /** Switches that are the user's on Standard and always on in Autopilot. */
@@ -49,8 +51,10 @@ export function Features(): ReactNode {
         )}
       </FieldGroup>
       <FieldGroup title="Add-ons">
-        <Switches fields={['httpLoadBalancing', 'dnsCache', 'horizontalPodAutoscaling', 'verticalPodAutoscaling']} />
+        <Switches fields={['httpLoadBalancing', 'gatewayApi', 'horizontalPodAutoscaling', 'verticalPodAutoscaling']} />
         <Switches fields={['persistentDiskCsi', 'filestoreCsi', 'gcsFuseCsi']} />
+        <SwitchField field={bind('secretManager')} hint="Secrets as volumes." />
+        <Switches fields={['dnsCache', 'statefulHa']} />
         <SwitchField field={bind('backupAgent')} hint="Backs up workloads and volumes." />
       </FieldGroup>
       <FieldGroup title="Lifecycle">
