@@ -72,14 +72,12 @@ describe.runIf(process.env.DRYDOCK_PROXY_PATH)('an application load balancer', (
     return { type: 'application', owner: OWNER, className: 'test', flavor, listeners, backends };
   }
 
-  /** For a moment after a change, the process that is being replaced answers too. */
   async function settled() {
     await until(
       async () => (await send(`${URL}/generation`)).body === `${generation}` || proxy.log(),
       (it) => it === true,
       30_000,
     );
-    await sleep(400);
   }
   const healths = (id) => proxy.report().endpoints[id].map(({ health }) => health);
   async function serve(rules, options) {
@@ -408,6 +406,29 @@ describe.runIf(process.env.DRYDOCK_PROXY_PATH)('an application load balancer', (
     over.abort();
     await Promise.all(clients);
     expect([...outcomes]).toEqual([200]);
+  });
+
+  test('once a change has answered, no new connection gets what came before it', async () => {
+    const seen = [];
+    for (let change = 0; change < 3; change++) {
+      proxy.describe(balancer([]));
+      do seen.push(Number((await send(`${URL}/generation`)).body));
+      while (seen.filter((each) => each === generation).length < 50);
+    }
+    expect(seen).toEqual(seen.toSorted((x, y) => x - y));
+  });
+
+  test('the earlier configuration serves on when the new one cannot start', async () => {
+    await serve([]);
+    const taken = createTcpServer().listen(0);
+    await once(taken, 'listening');
+    const next = balancer([]);
+    next.listeners.push({ ...next.listeners[0], port: taken.address().port });
+    proxy.describe(next);
+    await until(() => proxy.report().error);
+    expect((await send(`${URL}/generation`)).body).toBe(`${generation - 1}`);
+    taken.close();
+    await serve([]);
   });
 
   test('a request to a pod that has left ends when the time for draining is up', async () => {

@@ -3,7 +3,7 @@ import { applicationPiece } from './application.ts';
 import { controlPiece, SCRIPT_FILE } from './control.ts';
 import { networkPiece } from './network.ts';
 import { section, type Setting } from './setting.ts';
-import { GRACE_MS } from './supervisor.ts';
+import { GRACE_MS, OPEN_FILES } from './supervisor.ts';
 
 export const MAIN_FILE = 'haproxy.cfg';
 
@@ -14,7 +14,7 @@ const GLOBAL = [
   'gid 99',
   // Left alone, both follow the machine, and each of a cluster's proxies would take memory to match.
   'nbthread 2',
-  'fd-hard-limit 20000',
+  `fd-hard-limit ${OPEN_FILES}`,
   // Google's limit on a request's headers.
   'tune.bufsize 65536',
   `grace ${GRACE_MS}ms`,
