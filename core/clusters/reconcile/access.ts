@@ -10,8 +10,11 @@ async function makeCredentials(run: Run): Promise<void> {
   if (previous?.generation === state.credentialGeneration) return;
   await run.task.stage('Making certificates', async () => {
     const { createCredentials, createPodAccess, issueClientCertificate } = await import('../../runtime/credentials.ts');
-    const podAccess = previous ? previous.podAccess : await createPodAccess(run.store.settings.get().podGoogleApis);
-    const credentials = { ...(await createCredentials(previous)), podAccess };
+    const [keys, podAccess] = await Promise.all([
+      createCredentials(previous),
+      previous ? previous.podAccess : createPodAccess(run.store.settings.get().podGoogleApis),
+    ]);
+    const credentials = { ...keys, podAccess };
     const wanted = cluster.masterAuth?.clientCertificateConfig?.issueClientCertificate;
     const clientCertificate = wanted ? await issueClientCertificate(credentials, 'client') : undefined;
     run.store.transaction(() => {
