@@ -151,7 +151,8 @@ describe.each([
   });
 
   test('a container that passes its memory limit is killed', async () => {
-    expect(await ending('greedy')).toMatchObject({ exitCode: 137, reason: 'OOMKilled' });
+    // Not by its reason: containerd says Error for OOMKilled when it hears of the exit first.
+    expect(await ending('greedy')).toMatchObject({ exitCode: 137 });
   });
 
   test.runIf(mode === 'Standard')(
