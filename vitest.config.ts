@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const MINUTE = 60_000;
 // Loading the emulator anew for each file takes seconds, and it keeps no state in modules.
@@ -11,8 +12,19 @@ const ENGINE_TESTS = ['doctor', 'failures', 'images', 'lab', 'nodes', 'offline']
   (name) => `test/cluster/${name}.test.ts`,
 );
 
+/** Vitest starts the smallest files last, and these are small but slow, so they would end with the other workers idle. */
+const STARTED_FIRST = /test\/cluster\/(clients|crashes|release-1|simulated-benchmark)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => Number(!STARTED_FIRST.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
+    sequence: { sequencer: SlowFirst },
     projects: [
       { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], ...QUICK } },
       { test: { name: 'api', include: ['test/api/**/*.test.ts'], ...QUICK } },

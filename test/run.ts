@@ -53,10 +53,11 @@ function obstacle({ needs }: Suite): string | undefined {
   return undefined;
 }
 
-function labFlags({ needs }: Suite): string[] {
+function labArguments({ needs }: Suite): string[] {
   if (machine.kind !== 'lab') return ['--real'];
   if (needs.includes('containerd-store')) return ['--containerd-store'];
-  return needs.includes('engine') ? [] : ['--no-engine'];
+  // The suites on real clusters take longest, so the others give way to them.
+  return needs.includes('engine') ? [] : ['--no-engine', 'nice', '-n', '3'];
 }
 
 async function runSuite(suite: Suite): Promise<Outcome> {
@@ -69,7 +70,7 @@ async function runSuite(suite: Suite): Promise<Outcome> {
   const env = { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: file };
   const code = await (needs.includes('registry')
     ? run(runner, args, { env })
-    : runNode('test/lab/main.ts', [...labFlags(suite), runner, ...args], { env }));
+    : runNode('test/lab/main.ts', [...labArguments(suite), runner, ...args], { env }));
   try {
     const counts = (runner === 'vitest' ? vitestOutcome : playwrightOutcome)(JSON.parse(readFileSync(file, 'utf8')));
     // A suite can fail outside any test, as when a file does not load.
