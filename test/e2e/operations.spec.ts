@@ -193,13 +193,15 @@ test(
     await expectHealth(page, 'Running');
     await apply(deployment('hello'));
     await expect(runningPods(page, 'hello')).toHaveCount(1);
+    // It can come later, and would then get a node of its own in another zone.
+    await expect(nodes(page, 'Ready').getByTitle(/^kube-system\/coredns.*: Running$/)).toHaveCount(1);
 
     await test.step('the drill counts down to the eviction, which can be skipped', async () => {
       const [{ zone }] = (await app.api<ClusterDetail>(own)).nodes;
       await fromMenu(page, `Actions for zone ${zone}`, 'Take zone down');
       const drill = page.getByRole('note', { name: 'A failure is being rehearsed' });
       await expect(drill).toContainText(/1 pod of yours is still bound.*Eviction begins in [345] min/);
-      await expect(nodes(page)).toHaveText([/Down/]);
+      await expect(nodes(page, 'Down')).toHaveCount(1);
       await expectPresentable(page);
       await press(page, 'Evict pods now');
       await expect(drill).toContainText('1 evicted pod will stay Terminating');
